@@ -1,11 +1,15 @@
 """Covers made to be confused with real ones, for growing a catalogue to any size."""
 
+import tempfile
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
 import cv2
 import numpy as np
+
+from benchmarks.labelled import add_covers
+from coverfinder.settings import DataFolder
 
 SIZE = (240, 360)
 SERIES_VOLUMES = 400
@@ -33,6 +37,13 @@ class CoverMaker:
         _letter(band, rng, 235 if band[0, 0] < 128 else 20)
         return cover
 
+    def save(self, numbers: range, folder: Path) -> list[Path]:
+        folder.mkdir(exist_ok=True)
+        paths = [folder / f"made{number}.jpg" for number in numbers]
+        for number, path in zip(numbers, paths, strict=True):
+            cv2.imwrite(str(path), self.cover(number))
+        return paths
+
     def _any(self, rng: np.random.Generator) -> np.ndarray:
         return self._real(int(rng.integers(len(self._paths))))
 
@@ -54,6 +65,11 @@ class CoverMaker:
             source = self._any(rng)[:, :: rng.choice([-1, 1])]
             piece[:] = cv2.warpAffine(source, warp, piece.shape[::-1], borderMode=cv2.BORDER_REFLECT)
         return cover
+
+
+def add_made(folder: DataFolder, maker: CoverMaker, numbers: range) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        add_covers(folder, maker.save(numbers, Path(scratch)))
 
 
 def _letter(band: np.ndarray, rng: np.random.Generator, tone: int) -> None:

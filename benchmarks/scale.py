@@ -8,7 +8,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections import defaultdict
@@ -19,8 +18,8 @@ import cv2
 import numpy as np
 import psutil
 
-from benchmarks.labelled import add_covers, all_stems, catalogue_of, cover_paths, labelled_photos, score, stem_of
-from benchmarks.made_covers import SERIES_VOLUMES, SIZE, CoverMaker
+from benchmarks.labelled import all_stems, catalogue_of, cover_paths, labelled_photos, score, stem_of
+from benchmarks.made_covers import SERIES_VOLUMES, SIZE, CoverMaker, add_made
 from coverfinder import geometry
 from coverfinder.covers import experts
 from coverfinder.finder import Finder, MatchOptions
@@ -60,14 +59,6 @@ class Meter:
 
 def count_covers(folder: DataFolder) -> int:
     return int(Finder(Settings(folder)).index().table.pictures_of_kind(["cover"]).sum())
-
-
-def add_made(folder: DataFolder, maker: CoverMaker, numbers: range) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        paths = [Path(scratch, f"made{number}.jpg") for number in numbers]
-        for number, path in zip(numbers, paths, strict=True):
-            cv2.imwrite(str(path), maker.cover(number))
-        add_covers(folder, paths)
 
 
 def grow(folder: DataFolder, maker: CoverMaker, real: int, covers: int) -> None:

@@ -1,0 +1,84 @@
+"""Each command, from its start to its exit."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from benchmarks.everything.libraries import Library
+from benchmarks.everything.stopwatch import Stopwatch
+from coverfinder.commands.main import main
+from tests.support.service import Service
+
+
+def time_all(library: Library, watch: Stopwatch) -> set[str]:
+    """Gives the commands that it did not time."""
+    service, times, scratch = Service(library.folder.root, workers=2), library.size.inputs, library.scratch
+    covers, shelves = library.cover_photos(), library.shelf_photos()
+
+    def run(words: str, *arguments: object, of: str = "", repeats: int = 1) -> None:
+        done = watch.time(f"{words}{of and ', ' + of}", lambda: service.run(*words.split(), *arguments), repeats)
+        assert done.returncode == 0, done.stderr
+
+    for words in ("--help", "books", "books --json", "books --sort author --only unplaced", "export", "export --html"):
+        run(words, repeats=3)
+    for text in ("the", "histroy", "9780441172696"):
+        run(f"where {text}", repeats=3)
+    run("match --only covers", *covers, of="1 or 10 photos", repeats=3)
+    run("match --only covers --top 5", *covers, "--draw", scratch / "drawn", of="drawn")
+    run("match --only covers --together", *covers, *covers, of="2 or 20 photos")
+    run("match", *covers, of="1 or 10 covers")
+    run("match", *shelves, of="1 or 10 shelves")
+    run("quality", *shelves, of="1 or 10 shelves", repeats=3)
+    run("scan --place Hall", *shelves, of="1 or 10 shelves")
+    run("scan --place Hall", *shelves, of="the same again")
+    run("add", library.cover_folder("one", 1), of="a cover")
+    run("add", library.cover_folder("many", 50 * times), of="50 or 500 covers")
+    run("add", library.list_file(2000 * times), of="2,000 or 20,000 rows")
+    run("add", library.list_file(2000 * times), of="the same again")
+
+    run("sources add", library.cover_folder("source", 50 * times))
+    run("crawl", of="50 or 500 covers")
+    run("crawl", of="the same again")
+    for words in ("sources list", "sources change 1 --off", "sources remove 1", "sources nightly 04:00"):
+        run(words)
+    run("sources open-library")
+
+    run("doctor")
+    run("token")
+    with service:
+        service.stop()
+        watch.time("serve, until healthy", service.start)
+        run("worker match --check")
+        watch.time("serve, from Ctrl-C to exit", service.stop)
+    run("backup", scratch / "backup.zip")
+    run("rebuild")
+    run("restore --yes", scratch / "backup.zip")
+
+    scenes = _some_of(library.data / "scene15/train", "*/*", 150 * times, scratch / "scenes")
+    posed = _some_of(library.data / "posed", "*", 10 if times == 1 else 50, scratch / "posed")
+    run("scenes train --method pyramid", scenes, "--out", scratch / "model", of="150 or 1,500 pictures")
+    run("scenes classify --model", scratch / "model", *shelves, of="1 or 10 photos")
+    run("scenes evaluate --method tiny", scenes, of="150 or 1,500 pictures")
+    run("poses map", posed, "--out", scratch / "map", of="5 or 25 photos")
+    run("poses locate --map", scratch / "map", *sorted(posed.glob("*.jpg"))[:times], of="1 or 10 photos")
+    run("poses evaluate --shortlist 2", posed, of="5 or 25 photos")
+    return {name for name in _names(main) if not any(label.startswith(name) for label in watch.times_ms)}
+
+
+def _some_of(folder: Path, pattern: str, count: int, target: Path) -> Path:
+    """The first files of each of the folders, evenly."""
+    parents = sorted({path.parent for path in folder.glob(pattern)})
+    for parent in parents:
+        (target / parent.relative_to(folder)).mkdir(parents=True)
+        for path in sorted(parent.iterdir())[: count // len(parents)]:
+            shutil.copyfile(path, target / path.relative_to(folder))
+    return target
+
+
+def _names(group: click.Group) -> Iterator[str]:
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        yield from (f"{name} {own}" for own in _names(command)) if isinstance(command, click.Group) else [name]
