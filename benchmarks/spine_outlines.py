@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from coverfinder.geometry import overlap
+from coverfinder.areas import overlap
 from coverfinder.photos.photo import Photo
 from coverfinder.spines.recogniser import SpineRecogniser
 

@@ -22,10 +22,10 @@ from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.importing import import_list
 from coverfinder.catalogue.pictures import add_picture, store_picture
 from coverfinder.finder import Finder, MatchOptions
-from coverfinder.geometry import rectangle, rectify, side_lengths
+from coverfinder.geometry import rectangle, side_lengths
 from coverfinder.indexing import update_index
 from coverfinder.lists.reading import read_list_file
-from coverfinder.photos.photo import Photo
+from coverfinder.photos.photo import Photo, rectify
 from coverfinder.results import Match, PhotoResult
 from coverfinder.sample.photos import as_jpeg
 from coverfinder.settings import DataFolder, Settings

@@ -1,10 +1,11 @@
-"""Quadrilaterals and homographies. A quad is (4, 2): x then y, clockwise from its top-left."""
+"""Quadrilaterals and homographies, in NumPy alone. A quad is (4, 2): x then y, clockwise from its top-left."""
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from coverfinder.results import Corners
+
+_NEXT = np.array([1, 2, 3, 0])
 
 
 def rectangle(width: float, height: float) -> np.ndarray:
@@ -29,34 +30,15 @@ def as_corners(quad: ArrayLike) -> Corners:
     return np.round(np.asarray(quad, np.float64), 1).tolist()
 
 
-def area(quad: ArrayLike) -> float:
-    return cv2.contourArea(np.asarray(quad, np.float32))
-
-
-def shared_area(a: ArrayLike, b: ArrayLike) -> float:
-    # OpenCV loses most of the area between edges that all but coincide, so let those coincide exactly.
-    return cv2.intersectConvexConvex(*(np.round(np.asarray(quad, np.float32) * 16) / 16 for quad in (a, b)))[0]
-
-
-def overlap(a: ArrayLike, b: ArrayLike) -> float:
-    """Intersection over union."""
-    both = shared_area(a, b)
-    return both / max(area(a) + area(b) - both, 1e-9)
-
-
-def share_inside(inner: ArrayLike, outer: ArrayLike) -> float:
-    """How much of `inner` lies in `outer`, from 0 to 1."""
-    return shared_area(inner, outer) / max(area(inner), 1e-9)
-
-
 def side_lengths(quad: ArrayLike) -> tuple[float, float]:
     """Mean width and mean height."""
-    corners = np.asarray(quad, np.float64)
-    top, right, bottom, left = np.linalg.norm(np.roll(corners, -1, axis=0) - corners, axis=1)
+    (top, right, bottom, left), _ = edges_and_turns(quad)
     return float(top + bottom) / 2, float(left + right) / 2
 
 
-def rectify(pixels: np.ndarray, quad: ArrayLike, size: tuple[int, int]) -> np.ndarray:
-    """The quad's content, seen head-on at `size` (width, height)."""
-    crop_from_photo = cv2.getPerspectiveTransform(np.asarray(quad, np.float32), rectangle(*size))
-    return cv2.warpPerspective(pixels, crop_from_photo, size, borderMode=cv2.BORDER_REPLICATE)
+def edges_and_turns(quad: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Each edge's length, and its cross product with the next edge, which is positive at a clockwise turn."""
+    corners = np.asarray(quad, np.float64)
+    edges = corners[_NEXT] - corners
+    following = edges[_NEXT]
+    return np.hypot(edges[:, 0], edges[:, 1]), edges[:, 0] * following[:, 1] - edges[:, 1] * following[:, 0]

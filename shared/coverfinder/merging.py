@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from coverfinder import geometry
+from coverfinder import areas
 from coverfinder.results import Candidate, Findings, Match, Unknown
 
 _SAME_BOOK = 0.6  # share of an outline that lies inside another
@@ -27,7 +27,7 @@ def merged(seen: Findings, read: Findings) -> Findings:
 
 def _is_on(lettering: Match | Unknown, sighted: Match | Unknown) -> bool:
     """Whether the lettering belongs to the sighted book, and not to a smaller one that lies on top of it."""
-    if geometry.share_inside(lettering.corners, sighted.corners) < _SAME_BOOK:
+    if areas.share_inside(lettering.corners, sighted.corners) < _SAME_BOOK:
         return False
     if isinstance(lettering, Match) and isinstance(sighted, Match) and lettering.by == "barcode":
         return lettering.book.work_id == sighted.book.work_id or sighted.book.provisional

@@ -1,7 +1,7 @@
 import numpy as np
 import pillow_heif
 
-from coverfinder.geometry import overlap
+from coverfinder.areas import overlap
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
 from coverfinder.sample.library import BOOKS

@@ -3,7 +3,7 @@ import io
 
 from selenium.webdriver import Keys
 
-from coverfinder.geometry import overlap
+from coverfinder.areas import overlap
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.photos import as_jpeg, shelf_photo
 from coverfinder.titles import fold

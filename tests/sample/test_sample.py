@@ -1,7 +1,7 @@
 import numpy as np
 
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.geometry import rectify
+from coverfinder.photos.photo import rectify
 from coverfinder.sample.books import CLASSICS, made_up_books
 from coverfinder.sample.covers import draw_cover, draw_spine
 from coverfinder.sample.library import BOOKS, add_sample

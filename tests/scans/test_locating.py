@@ -6,13 +6,13 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from coverfinder.areas import overlap
 from coverfinder.catalogue.books import add_book
 from coverfinder.catalogue.copies import add_copy
 from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.places import ensure_place
 from coverfinder.catalogue.scans import set_scan_place
 from coverfinder.catalogue.sightings import last_sightings
-from coverfinder.geometry import overlap
 from coverfinder.results import Candidate, Unknown
 from coverfinder.scans.locating import point_to, propose_place
 from coverfinder.scans.ownership import owned_by_isbn, owned_in_photos

@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from coverfinder.areas import overlap
 from coverfinder.commands.main import main
-from coverfinder.geometry import overlap
 from coverfinder.jobs.records import USE_RESULTS, Job, JobPhotoResult
 from coverfinder.jobs.uploads import uploads_of
 from coverfinder.sample.books import CLASSICS

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from coverfinder.areas import overlap
 from coverfinder.errors import DamagedFileError, NotFoundError
-from coverfinder.geometry import overlap, project, rectangle, side_lengths
+from coverfinder.geometry import project, rectangle, side_lengths
 from coverfinder.photos.photo import Photo
 from coverfinder.results import Match
 from coverfinder.sample.books import CLASSICS

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from coverfinder import geometry
+from coverfinder import areas, geometry
 from coverfinder.covers.tiles import TILE_PX, Detail, Tiles, match_tiles, tile_grid
 from coverfinder.photos.distortions import convolve
 from coverfinder.retrieval.compiled import compiled
@@ -24,7 +24,7 @@ class Pyramid:
     def resample(self, ours_from_crop: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         """A float32 crop of `size`. The homography relates pixel edges, not pixel centres."""
         quad = geometry.project(ours_from_crop, geometry.rectangle(*size))
-        reduction = np.sqrt(geometry.area(quad) / (size[0] * size[1]))
+        reduction = np.sqrt(areas.area(quad) / (size[0] * size[1]))
         level = self._level(reduction / 0.75)
         centred = geometry.translation(-0.5, -0.5) @ geometry.scaling(0.5**level) @ ours_from_crop
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -112,10 +112,7 @@ class Registration:
 
 def is_plausible(quad: np.ndarray, size: tuple[int, int]) -> bool:
     """Whether a flat thing of this (width, height) could look so to a camera: not mirrored, folded or squashed."""
-    edges = quad[[1, 2, 3, 0]] - quad
-    following = edges[[1, 2, 3, 0]]
-    lengths = np.hypot(edges[:, 0], edges[:, 1])
-    turns = edges[:, 0] * following[:, 1] - edges[:, 1] * following[:, 0]
+    lengths, turns = geometry.edges_and_turns(quad)
     stretches = lengths / (*size, *size)
     convex = (turns > 0.4 * lengths * lengths[[1, 2, 3, 0]]).all()
     return bool(convex and lengths.min() > 6 and stretches.max() < 3.5 * stretches.min())

@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from coverfinder import geometry
+from coverfinder import areas, geometry
 from coverfinder.covers.experts import Expert, Look
 from coverfinder.covers.registration import Pyramid
 from coverfinder.covers.spots import Sighting, Spot, group_into_spots
@@ -146,7 +146,7 @@ class Search:
     def check_at(
         self, picture_id: int, quad: np.ndarray, scrutiny: Scrutiny, score: float = 0, to_beat: Verdict | None = None
     ) -> Sighting | None:
-        if any(other == (picture_id, scrutiny) and geometry.overlap(quad, at) > 0.9 for other, at in self._checked):
+        if any(other == (picture_id, scrutiny) and areas.overlap(quad, at) > 0.9 for other, at in self._checked):
             return None
         self._checked.append(((picture_id, scrutiny), quad))
         picture = self.index.table.picture(picture_id)

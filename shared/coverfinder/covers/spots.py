@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coverfinder import geometry
+from coverfinder import areas, geometry
 from coverfinder.covers.verification import Verdict, tells_apart
 from coverfinder.records import Book, Picture
 
@@ -34,7 +34,7 @@ class Sighting:
     @property
     def size_px(self) -> float:
         """The side of a square of its area: a spine is long, but small."""
-        return geometry.area(self.verdict.quad) ** 0.5
+        return areas.area(self.verdict.quad) ** 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,7 @@ def group_into_spots(sightings: Sequence[Sighting], map_cells: int) -> list[Spot
 
 
 def _coincide(a: Sighting, b: Sighting) -> bool:
-    return geometry.overlap(a.verdict.quad, b.verdict.quad) > 0.75
+    return areas.overlap(a.verdict.quad, b.verdict.quad) > 0.75
 
 
 def _probability(group: list[Sighting]) -> float:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from coverfinder import geometry, views
+from coverfinder import areas, geometry, views
 from coverfinder.covers.experts import EXPERTS
 from coverfinder.covers.search import Search
 from coverfinder.covers.spots import Sighting, Spot
@@ -74,7 +74,7 @@ def combine(searches: Sequence[Search], alignments: Alignments, fuse: Fuse = vie
         if quad is None:
             same = [other for other in spots[target] if other.best.book.id == spot.best.book.id]
         else:
-            same = [other for other in spots[target] if geometry.overlap(quad, other.best.verdict.quad) > _SAME_SPOT]
+            same = [other for other in spots[target] if areas.overlap(quad, other.best.verdict.quad) > _SAME_SPOT]
         return max(same, key=lambda other: other.probability, default=None)
 
     def fused(spot: Spot, source: int) -> Spot:
@@ -94,8 +94,8 @@ def _follow(search: Search, lead: Sighting, quad: np.ndarray | None, sought: set
     expert = EXPERTS[search.quality.distortion]
     found = search.likely_sightings()
     if quad is not None:
-        in_view = geometry.share_inside(quad, geometry.rectangle(search.pyramid.width, search.pyramid.height)) > 0.3
-        if not in_view or any(geometry.overlap(quad, one.verdict.quad) > 0.75 for one in found):
+        in_view = areas.share_inside(quad, geometry.rectangle(search.pyramid.width, search.pyramid.height)) > 0.3
+        if not in_view or any(areas.overlap(quad, one.verdict.quad) > 0.75 for one in found):
             return
         sighting = search.check_at(lead.picture.id, quad, expert.scrutiny)
         if sighting and sighting.is_likely:

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from coverfinder import geometry
+from coverfinder import areas, geometry
 from coverfinder.covers.blur import best_kernel
 from coverfinder.covers.evidence import Evidence, agreeing_share, weigh
 from coverfinder.covers.registration import Overlay, Pyramid, Registration, is_plausible
@@ -109,7 +109,7 @@ def verify(
     rough = agreeing_share(overlay, scrutiny.full_contrast)
     if rough < max(_MIN_ROUGH_AGREEMENT, to_beat.rough_agreement - _CLEAR_LEAD if to_beat else 0):
         return None
-    fine = registration(np.clip(geometry.area(quad), 9000, scrutiny.area_px))
+    fine = registration(np.clip(areas.area(quad), 9000, scrutiny.area_px))
     quad, _ = fine.refine(quad, radius_px=2, max_rounds=3)
     overlay = fine.overlay(quad, radius_px=1)
     evidence = weigh(overlay, scrutiny.full_contrast, scrutiny.agreeing)

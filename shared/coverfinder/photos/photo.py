@@ -7,7 +7,9 @@ from typing import Literal
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
+from coverfinder.geometry import rectangle
 from coverfinder.photos.decoding import PictureFile
 
 MAX_WORKING_SIDE_PX = 8192  # keeps a worker's memory bounded on 200 MP photos
@@ -64,3 +66,9 @@ def shrink(pixels: np.ndarray, max_side_px: int) -> np.ndarray:
         return pixels
     size = (max(1, round(width * scale)), max(1, round(height * scale)))
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+
+
+def rectify(pixels: np.ndarray, quad: ArrayLike, size: tuple[int, int]) -> np.ndarray:
+    """The quad's content, seen head-on at `size` (width, height)."""
+    crop_from_photo = cv2.getPerspectiveTransform(np.asarray(quad, np.float32), rectangle(*size))
+    return cv2.warpPerspective(pixels, crop_from_photo, size, borderMode=cv2.BORDER_REPLICATE)

@@ -9,6 +9,7 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
+from coverfinder.geometry import as_corners, project
 from coverfinder.photos.perspective import straightened
 from coverfinder.results import Corners
 from coverfinder.sample.books import SampleBook
@@ -138,5 +139,4 @@ def _photograph(scene: Image.Image, quads: np.ndarray, seed: int) -> SamplePhoto
     noise = Image.fromarray(rng.integers(0, 7, scene.size[::-1], np.uint8))
     view = ImageChops.add(ImageChops.multiply(view, light.convert("RGB")), noise.convert("RGB"), offset=-3)
     photo_from_scene = np.linalg.inv(scene_from_photo)
-    mapped = quads @ photo_from_scene[:, :2].T + photo_from_scene[:, 2]
-    return SamplePhoto(view, np.round(mapped[..., :2] / mapped[..., 2:], 1).tolist())
+    return SamplePhoto(view, [as_corners(project(photo_from_scene, quad)) for quad in quads])

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coverfinder.geometry import area, shared_area, side_lengths
-from coverfinder.scans.looks import Glimpse, Trace, translation
+from coverfinder.areas import area, shared_area
+from coverfinder.geometry import side_lengths, translation
+from coverfinder.scans.looks import Glimpse, Trace
 from coverfinder.scans.pairing import Known, Link, Pairing, Seen, looks_changed, share_in_view
 
 _WITNESS_LIKENESS = 0.6

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from coverfinder.geometry import project, rectangle, side_lengths
+from coverfinder.geometry import project, rectangle, side_lengths, translation
 
 _LENGTH_PX = 160  # a book's longer side, at the size where looks are compared
 _PARTS = 4  # compared one by one, so that glare or a hand spoils only some, and a slight lean none
@@ -133,10 +133,6 @@ def colour_distance(changes: np.ndarray) -> np.ndarray:
     """The sizes of (n, 3) changes in log brightness. Brightness counts less than hue, since shadows change it."""
     brightness = changes.mean(axis=1, keepdims=True)
     return np.hypot(0.5 * brightness[:, 0], 1.5 * np.linalg.norm(changes - brightness, axis=1))
-
-
-def translation(x: float, y: float) -> np.ndarray:
-    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], np.float64)
 
 
 def _cut(pixels: np.ndarray, photo_from_cut: np.ndarray, width: int, height: int) -> np.ndarray:

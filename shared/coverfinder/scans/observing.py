@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image
 
 from coverfinder.catalogue.sightings import Observation
+from coverfinder.geometry import as_corners, side_lengths
 from coverfinder.results import Corners, Evidence, Match, PhotoResult, Unknown
 from coverfinder.scans.storage import store_crop
 from coverfinder.settings import DataFolder
@@ -24,7 +25,7 @@ def observe(folder: DataFolder, pixels: Image.Image, result: PhotoResult, size: 
 
     found = [_matched(seen(match.by, match.corners), match) for match in result.matches]
     outlines: list[Match | Unknown] = [*result.matches, *result.unknown]
-    usual_length = float(np.median([_sides(book.corners)[1] for book in outlines])) if outlines else 0
+    usual_length = float(np.median([max(side_lengths(book.corners)) for book in outlines])) if outlines else 0
     for unknown in result.unknown:
         observed = _unknown(seen(unknown.kind, unknown.corners), unknown)
         found.append(replace(observed, title=None) if _is_scrap(unknown, usual_length) else observed)
@@ -39,13 +40,13 @@ def outlined(
         shares = standing(shares * size) / size
     whole = kind != "barcode" and bool(((shares > _EDGE) & (shares < 1 - _EDGE)).all())
     crop = store_crop(folder, pixels, shares * pixels.size)
-    return Observation(kind, np.round(shares * size, 1).tolist(), crop, whole)
+    return Observation(kind, as_corners(shares * size), crop, whole)
 
 
 def standing(corners: np.ndarray) -> np.ndarray:
     """A spine's corners, starting along a short side even if it lies flat."""
-    first, second = np.linalg.norm(np.diff(corners[:3], axis=0), axis=1)
-    return corners if first <= second else np.roll(corners, 1, axis=0)
+    width, height = side_lengths(corners)
+    return corners if width <= height else np.roll(corners, 1, axis=0)
 
 
 def suggested_book(unknown: Unknown) -> int | None:
@@ -58,13 +59,8 @@ def suggested_book(unknown: Unknown) -> int | None:
 
 def _is_scrap(unknown: Unknown, usual_length: float) -> bool:
     """Too small to be a book, as a sticker or a reflection is. Accept-all must not make a record of its words."""
-    width, length = _sides(unknown.corners)
+    width, length = sorted(side_lengths(unknown.corners))
     return length < usual_length * (0.4 if length > 3 * width else 0.6)
-
-
-def _sides(corners: Corners) -> list[float]:
-    """The shorter one first."""
-    return sorted(np.linalg.norm(np.diff(corners[:3], axis=0), axis=1))
 
 
 def _matched(observed: Observation, match: Match) -> Observation:

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from rapidfuzz import fuzz
 
-from coverfinder.geometry import area, overlap, rectangle, share_inside, shared_area, side_lengths
+from coverfinder.areas import area, overlap, share_inside, shared_area
+from coverfinder.geometry import rectangle, side_lengths
 from coverfinder.scans.looks import Glimpse, Trace
 
 _ALIKE_AT_HOME = 0.5

@@ -1,6 +1,5 @@
 """A person's answers to the doubts of scans. Each can be sent twice, and each can be undone."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +14,7 @@ from coverfinder.catalogue.scans import choose_references, get_photo
 from coverfinder.catalogue.sightings import add_sighting, sightings_in_photo
 from coverfinder.catalogue.spots import Doubts, add_spot, get_spot, list_doubts, set_state, spots_by_id
 from coverfinder.errors import InvalidInputError
+from coverfinder.geometry import edges_and_turns, side_lengths
 from coverfinder.photos.decoding import PictureFile
 from coverfinder.results import Corners
 from coverfinder.scans.learning import learn_cover, learn_spine
@@ -91,7 +91,8 @@ def outline_by_hand(catalogue: Catalogue, photo_id: int, corners: Corners) -> Sp
     if photo.place is None or not photo.counted:
         raise InvalidInputError("This photo is not counted at a place yet. Choose its place, then outline the book.")
     size = (photo.width, photo.height)
-    quad, sides = _checked(np.clip(corners, 0, size))
+    quad = _clockwise(np.clip(corners, 0, size))
+    sides = side_lengths(quad)
     pixels = PictureFile(PhotoFiles(catalogue.folder, photo.digest).full).decode("RGB")
     face_out = min(sides) / max(sides) >= _MIN_COVER_SHAPE
     observed = outlined(catalogue.folder, pixels, "cover" if face_out else "spine", quad / size, size)
@@ -132,12 +133,8 @@ def _apply(catalogue: Catalogue, spot: Spot, book: int | Details | None, fill_co
         learn_cover(catalogue, named, chosen=False)
 
 
-def _checked(quad: np.ndarray) -> tuple[np.ndarray, Sequence[float]]:
-    """The quad, clockwise, with its width and height."""
-    edges = np.roll(quad, -1, axis=0) - quad
-    following = np.roll(edges, -1, axis=0)
-    turns = edges[:, 0] * following[:, 1] - edges[:, 1] * following[:, 0]
-    lengths = np.linalg.norm(edges, axis=1)
+def _clockwise(quad: np.ndarray) -> np.ndarray:
+    lengths, turns = edges_and_turns(quad)
     if not ((turns > 0).all() or (turns < 0).all()) or lengths.min() < _MIN_SIDE_PX:
         raise InvalidInputError("An outline needs four corners inside the photo, in order around the book.")
-    return quad if turns[0] > 0 else quad[[0, 3, 2, 1]], (lengths[::2].mean(), lengths[1::2].mean())
+    return quad if turns[0] > 0 else quad[[0, 3, 2, 1]]

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from coverfinder.files import replacing
+from coverfinder.geometry import side_lengths
 from coverfinder.photos.perspective import straightened
 from coverfinder.settings import DataFolder
 
@@ -61,8 +62,7 @@ def crop_file(folder: DataFolder, digest: str) -> Path:
 def store_crop(folder: DataFolder, pixels: Image.Image, corners: ArrayLike) -> str:
     """Cut out a book as seen head-on, and return the crop's digest."""
     quad = np.asarray(corners, np.float64)
-    sides = np.linalg.norm(np.roll(quad, -1, axis=0) - quad, axis=1)
-    width, height = (max(1, round(float(length))) for length in (sides[::2].mean(), sides[1::2].mean()))
+    width, height = (max(1, round(length)) for length in side_lengths(quad))
     crop, _ = straightened(pixels, quad, (width, height))
     jpeg = _as_jpeg(_reduced(crop, CROP_SIDE_PX), quality=90)
     digest = hashlib.sha256(jpeg).hexdigest()

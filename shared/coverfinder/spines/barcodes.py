@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 import zxingcpp
 
-from coverfinder.geometry import project, rectangle, rectify, scaling, side_lengths
+from coverfinder.geometry import project, rectangle, scaling, side_lengths
 from coverfinder.isbn import parse_isbn
+from coverfinder.photos.photo import rectify
 from coverfinder.spines.boxes import TextBox
 from coverfinder.spines.lettering import Line
 from coverfinder.spines.pyramid import Pyramid

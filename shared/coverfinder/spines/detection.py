@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from coverfinder.geometry import area, shared_area
+from coverfinder.areas import area, shared_area
 from coverfinder.spines.boxes import TextBox
 from coverfinder.spines.networks import Networks
 from coverfinder.spines.pyramid import Pyramid, evenly_lit

@@ -6,7 +6,7 @@ from itertools import chain
 import cv2
 import numpy as np
 
-from coverfinder.geometry import share_inside, shared_area
+from coverfinder.areas import share_inside, shared_area
 from coverfinder.spines.boxes import TextBox
 from coverfinder.spines.detection import find_text
 from coverfinder.spines.lettering import Face

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz import fuzz
 
-from coverfinder.geometry import share_inside, side_lengths
+from coverfinder.areas import share_inside
+from coverfinder.geometry import side_lengths
 from coverfinder.results import Evidence
 from coverfinder.spines.boxes import TextBox, axis_of, quarter_turn
 from coverfinder.titles import fold

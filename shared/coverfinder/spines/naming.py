@@ -6,7 +6,8 @@ from itertools import groupby
 
 import numpy as np
 
-from coverfinder.geometry import area, as_corners, share_inside, shared_area, side_lengths
+from coverfinder.areas import area, share_inside, shared_area
+from coverfinder.geometry import as_corners, side_lengths
 from coverfinder.records import Book
 from coverfinder.results import Candidate, Match, Unknown
 from coverfinder.spines.boxes import TextBox, axis_of, quarter_turn

@@ -7,7 +7,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from coverfinder.geometry import project, rectangle, rectify, share_inside, side_lengths
+from coverfinder.areas import share_inside
+from coverfinder.geometry import project, rectangle, side_lengths
+from coverfinder.photos.photo import rectify
 from coverfinder.spines.boxes import TextBox, axis_of, quarter_turn
 from coverfinder.spines.detection import mended
 from coverfinder.spines.lettering import Face, Line, Word, best_of

@@ -7,7 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from coverfinder.geometry import as_corners, project, rectangle, share_inside
+from coverfinder.areas import share_inside
+from coverfinder.geometry import as_corners, project, rectangle
 from coverfinder.photos.photo import Photo
 from coverfinder.results import Findings, Match, Unknown
 from coverfinder.spines.barcodes import Code, distinct, printed_isbns, read_barcodes

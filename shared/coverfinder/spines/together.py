@@ -6,7 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from coverfinder.geometry import overlap, project
+from coverfinder.areas import overlap
+from coverfinder.geometry import project
 from coverfinder.results import Candidate
 from coverfinder.spines.boxes import TextBox, axis_of, quarter_turn
 from coverfinder.spines.lettering import Face, Line, best_of
