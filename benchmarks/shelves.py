@@ -21,9 +21,9 @@ from coverfinder.catalogue.database import Catalogue, json_list
 from coverfinder.catalogue.pictures import digest_of
 from coverfinder.catalogue.places import ensure_place
 from coverfinder.catalogue.scans import get_photo, open_scan, reference_photos
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
 from coverfinder.results import PhotoResult
-from coverfinder.sample.photos import as_jpeg
 from coverfinder.scans.counting import count_photo
 from coverfinder.scans.locating import propose_place
 from coverfinder.scans.recording import store_photo

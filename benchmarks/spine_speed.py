@@ -25,9 +25,9 @@ from coverfinder.finder import Finder, MatchOptions
 from coverfinder.geometry import rectangle, side_lengths
 from coverfinder.indexing import update_index
 from coverfinder.lists.reading import read_list_file
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo, rectify
 from coverfinder.results import Match, PhotoResult
-from coverfinder.sample.photos import as_jpeg
 from coverfinder.settings import DataFolder, Settings
 
 

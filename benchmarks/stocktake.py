@@ -28,9 +28,9 @@ from coverfinder.catalogue.scans import finish_scan, open_scan
 from coverfinder.catalogue.spots import spots_at_place
 from coverfinder.finder import Finder
 from coverfinder.geometry import as_corners, project, rectangle, side_lengths
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
 from coverfinder.results import PhotoResult, Unknown
-from coverfinder.sample.photos import as_jpeg
 from coverfinder.scans.observing import SURE
 from coverfinder.scans.recording import settle_scan, store_photo
 from coverfinder.scans.records import Spot

@@ -7,9 +7,9 @@ from coverfinder.catalogue.database import Catalogue
 from coverfinder.errors import CoverfinderError
 from coverfinder.finder import Finder
 from coverfinder.indexing import update_index
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
 from coverfinder.sample.library import BOOKS, add_sample, sample_photo
-from coverfinder.sample.photos import as_jpeg
 from coverfinder.settings import DataFolder, Settings
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from coverfinder.sample.photos import as_jpeg
+from coverfinder.photos.encoding import as_jpeg
 from tests.support.browser import home_service, open_phone
 from tests.support.open_library import OpenLibraryStandIn
 

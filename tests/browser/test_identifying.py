@@ -2,10 +2,11 @@ import numpy as np
 import pillow_heif
 
 from coverfinder.areas import overlap
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
 from coverfinder.sample.library import BOOKS
-from coverfinder.sample.photos import as_jpeg, display_photo
+from coverfinder.sample.photos import display_photo
 
 SHOWN = CLASSICS[:3]
 SIZE = (960, 540)

@@ -1,8 +1,9 @@
 import zipfile
 
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
-from coverfinder.sample.photos import as_jpeg, display_photo
+from coverfinder.sample.photos import display_photo
 from tests.support.service import until
 from tests.support.sites import Site, atom_book, atom_feed, jpeg_reply
 

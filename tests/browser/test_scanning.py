@@ -4,8 +4,9 @@ import io
 from selenium.webdriver import Keys
 
 from coverfinder.areas import overlap
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.books import CLASSICS
-from coverfinder.sample.photos import as_jpeg, shelf_photo
+from coverfinder.sample.photos import shelf_photo
 from coverfinder.titles import fold
 from tests.support.service import until
 

@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
-from coverfinder.sample.photos import as_jpeg, display_photo
+from coverfinder.sample.photos import display_photo
 from tests.support.library import DUNE, DUNE_10, import_text, noise_jpeg
 from tests.support.service import Service, api_client, until
 

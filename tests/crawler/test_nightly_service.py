@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.books import CLASSICS
-from coverfinder.sample.photos import as_jpeg, display_photo
+from coverfinder.sample.photos import display_photo
 from tests.support.crawling import cover, shelve, titles_of
 from tests.support.open_library import OpenLibraryStandIn
 from tests.support.service import Service, until

@@ -7,8 +7,9 @@ import pytest
 import schemathesis
 from schemathesis.specs.openapi import checks
 
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.books import CLASSICS
-from coverfinder.sample.photos import as_jpeg, display_photo
+from coverfinder.sample.photos import display_photo
 from coverfinder.settings import DataFolder
 from tests.support.service import TOKEN, Service, api_client, bare_redis
 

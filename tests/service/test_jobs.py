@@ -9,9 +9,9 @@ import pytest
 from celery import Celery
 
 from coverfinder.jobs.broker import celery_options, connect, redis_url
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
-from coverfinder.sample.photos import as_jpeg
 from tests.support.service import COMMAND, Service, until
 
 

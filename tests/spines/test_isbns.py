@@ -3,8 +3,8 @@ import pytest
 import zxingcpp
 from PIL import Image, ImageDraw, ImageFont
 
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
-from coverfinder.sample.photos import as_jpeg
 from coverfinder.spines.barcodes import printed_isbns, read_barcodes
 from coverfinder.spines.pyramid import Pyramid
 from tests.support.lettering import books_of, index_of, line_at

@@ -5,11 +5,12 @@ from PIL import Image, ImageDraw, ImageFont
 from coverfinder.areas import overlap
 from coverfinder.errors import DamagedFileError, NotFoundError
 from coverfinder.geometry import project, rectangle, side_lengths
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
 from coverfinder.results import Match
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_spine
-from coverfinder.sample.photos import as_jpeg, bookcase_photo, shelf_photo
+from coverfinder.sample.photos import bookcase_photo, shelf_photo
 from coverfinder.spines.recogniser import SpineRecogniser
 from tests.support.lettering import books_of, index_of
 

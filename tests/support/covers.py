@@ -9,9 +9,9 @@ from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.pictures import add_picture, store_picture
 from coverfinder.finder import Finder, MatchOptions
 from coverfinder.photos.decoding import PictureFile
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
 from coverfinder.sample.covers import draw_cover
-from coverfinder.sample.photos import as_jpeg
 from coverfinder.settings import Settings
 
 COVERS_ONLY = MatchOptions(only="covers")

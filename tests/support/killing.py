@@ -19,10 +19,11 @@ import cv2
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.commands.main import main
 from coverfinder.finder import Finder, MatchOptions
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
-from coverfinder.sample.photos import as_jpeg, display_photo
+from coverfinder.sample.photos import display_photo
 from coverfinder.settings import DataFolder, Settings
 from tests.support.library import assert_sound, numbered_list, titles
 

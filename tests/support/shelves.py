@@ -14,10 +14,11 @@ from coverfinder.catalogue.identity import find_book
 from coverfinder.catalogue.places import ensure_place
 from coverfinder.catalogue.scans import finish_scan, open_scan
 from coverfinder.catalogue.stocktake import waiting_changes
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
 from coverfinder.results import Match, PhotoResult, Unknown
 from coverfinder.sample.books import made_up_books
-from coverfinder.sample.photos import as_jpeg, bookcase_photo
+from coverfinder.sample.photos import bookcase_photo
 from coverfinder.scans.recording import settle_scan, store_photo
 from coverfinder.scans.reports import browse_shelf, report_scan
 from coverfinder.scans.shelf_index import ShelfIndex

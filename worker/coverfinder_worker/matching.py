@@ -7,11 +7,11 @@ from typing import Any, Literal
 from coverfinder.errors import CoverfinderError, DamagedIndexError
 from coverfinder.finder import Finder, MatchOptions
 from coverfinder.jobs.records import Job, JobPhotoResult, JobProgress
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
 from coverfinder.results import PhotoResult
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
-from coverfinder.sample.photos import as_jpeg
 from coverfinder.settings import Settings
 from coverfinder_worker.index_upkeep import REPAIR_INDEX
 from coverfinder_worker.running import Run

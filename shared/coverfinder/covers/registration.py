@@ -6,48 +6,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from coverfinder import areas, geometry
+from coverfinder import geometry
+from coverfinder.covers.resampling import Resampler
 from coverfinder.covers.tiles import TILE_PX, Detail, Tiles, match_tiles, tile_grid
 from coverfinder.photos.distortions import convolve
 from coverfinder.retrieval.compiled import compiled
 
 _ENOUGH_TILES = 400  # with more, every other one pins the corners as well
-
-
-class Pyramid:
-    """A grey picture and its halvings, from which any part can be resampled without aliasing."""
-
-    def __init__(self, grey: np.ndarray) -> None:
-        self._levels = [grey]
-        self.height, self.width = grey.shape
-
-    def resample(self, ours_from_crop: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-        """A float32 crop of `size`. The homography relates pixel edges, not pixel centres."""
-        quad = geometry.project(ours_from_crop, geometry.rectangle(*size))
-        reduction = np.sqrt(areas.area(quad) / (size[0] * size[1]))
-        level = self._level(reduction / 0.75)
-        centred = geometry.translation(-0.5, -0.5) @ geometry.scaling(0.5**level) @ ours_from_crop
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        warp = centred @ geometry.translation(0.5, 0.5)
-        crop = cv2.warpPerspective(self._levels[level], warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        return crop.astype(np.float32)
-
-    def resized(self, size: tuple[int, int]) -> np.ndarray:
-        """Several times quicker than area averaging; its little aliasing is lost in the blur that always follows."""
-        return cv2.resize(self._levels[self._level(self.width / size[0] / 0.9)], size, interpolation=cv2.INTER_LINEAR)
-
-    def reduced(self, max_side_px: int) -> np.ndarray:
-        scale = min(1, max_side_px / max(self.width, self.height))
-        return self.resized((max(1, round(self.width * scale)), max(1, round(self.height * scale))))
-
-    def _level(self, reduction: float) -> int:
-        """The smallest halving that is reduced no more than this."""
-        level = int(np.log2(max(reduction, 1)))
-        while len(self._levels) <= level and min(self._levels[-1].shape) >= 4:
-            last = self._levels[-1]
-            even = last[: last.shape[0] // 2 * 2, : last.shape[1] // 2 * 2]
-            self._levels.append(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-        return min(level, len(self._levels) - 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +29,7 @@ class Overlay:
 class Registration:
     """One picture against one photo, at a working size of about `area_px`."""
 
-    def __init__(self, photo: Pyramid, picture: Pyramid, area_px: float, noise_floor: float) -> None:
+    def __init__(self, photo: Resampler, picture: Resampler, area_px: float, noise_floor: float) -> None:
         height, width = picture.height, picture.width
         scale = np.sqrt(area_px / (width * height))
         self.size = (max(TILE_PX, round(width * scale)), max(TILE_PX, round(height * scale)))

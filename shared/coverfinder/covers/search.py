@@ -9,7 +9,7 @@ import numpy as np
 
 from coverfinder import areas, geometry
 from coverfinder.covers.experts import Expert, Look
-from coverfinder.covers.registration import Pyramid
+from coverfinder.covers.resampling import Resampler
 from coverfinder.covers.spots import Sighting, Spot, group_into_spots
 from coverfinder.covers.verification import Scrutiny, Verdict, proposed_quad, verify
 from coverfinder.index.reader import Index
@@ -54,7 +54,7 @@ class Search:
         """`wanted` is True at the ids of the pictures to look for."""
         self.index, self.read_picture, self.photo = index, read_picture, photo
         self.grey = photo.grey_near(WORKING_SIDE_PX)
-        self.pyramid = Pyramid(self.grey)
+        self.resampler = Resampler(self.grey)
         self.sightings: list[Sighting] = []
         self.retrievals: list[Retrieval] = []
         self._wanted = wanted
@@ -106,7 +106,7 @@ class Search:
         self.check_all(vote(features, pairs, _SEEKING_SCORE, _PATIENCE), expert.scrutiny)
 
     def batches(self, expert: Expert, look: Look) -> Iterator[Features]:
-        small = self.pyramid.reduced(look.side_px)
+        small = self.resampler.reduced(look.side_px)
         if expert.smoothing_px:
             small = cv2.GaussianBlur(small, (0, 0), expert.smoothing_px)
         scale = np.float32(max(self.grey.shape) / max(small.shape))
@@ -153,7 +153,7 @@ class Search:
         if picture.kind == "spine":
             scrutiny = replace(scrutiny, strictness=_SPINE_STRICTNESS)
         pixels = self.read_picture(picture.digest)
-        verdict = None if pixels is None else verify(self.pyramid, pixels, quad, scrutiny, to_beat)
+        verdict = None if pixels is None else verify(self.resampler, pixels, quad, scrutiny, to_beat)
         if verdict is None:
             return None
         footprint = verdict.footprint(geometry.scaling(self._map_scale), self._map_size)
@@ -173,7 +173,7 @@ class Search:
 
     @cached_property
     def quality(self) -> Quality:
-        return assess(self.pyramid.reduced(SIDE_PX))
+        return assess(self.resampler.reduced(SIDE_PX))
 
     def spots(self) -> list[Spot]:
         return group_into_spots(self.sightings, self._owners.size)

@@ -94,7 +94,7 @@ def _follow(search: Search, lead: Sighting, quad: np.ndarray | None, sought: set
     expert = EXPERTS[search.quality.distortion]
     found = search.likely_sightings()
     if quad is not None:
-        in_view = areas.share_inside(quad, geometry.rectangle(search.pyramid.width, search.pyramid.height)) > 0.3
+        in_view = areas.share_inside(quad, geometry.rectangle(search.resampler.width, search.resampler.height)) > 0.3
         if not in_view or any(areas.overlap(quad, one.verdict.quad) > 0.75 for one in found):
             return
         sighting = search.check_at(lead.picture.id, quad, expert.scrutiny)

@@ -9,7 +9,8 @@ import numpy as np
 from coverfinder import areas, geometry
 from coverfinder.covers.blur import best_kernel
 from coverfinder.covers.evidence import Evidence, agreeing_share, weigh
-from coverfinder.covers.registration import Overlay, Pyramid, Registration, is_plausible
+from coverfinder.covers.registration import Overlay, Registration, is_plausible
+from coverfinder.covers.resampling import Resampler
 from coverfinder.covers.tiles import STRIDE_PX, TILE_PX, Detail, match_tiles
 from coverfinder.retrieval.alignment import fit_homography
 from coverfinder.retrieval.voting import Placement
@@ -46,7 +47,7 @@ class Scrutiny:
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    quad: np.ndarray  # in pixels of the pyramid
+    quad: np.ndarray  # in pixels of the photo's resampler
     rough_agreement: float  # the share of tiles that agreed at the coarse size
     evidence: Evidence
     overlay: Overlay
@@ -94,10 +95,10 @@ def proposed_quad(placement: Placement, picture: np.ndarray) -> np.ndarray | Non
 
 
 def verify(
-    photo: Pyramid, picture: np.ndarray, quad: np.ndarray, scrutiny: Scrutiny, to_beat: Verdict | None = None
+    photo: Resampler, picture: np.ndarray, quad: np.ndarray, scrutiny: Scrutiny, to_beat: Verdict | None = None
 ) -> Verdict | None:
     """None, and quickly, where the picture is plainly not there, or plainly fits worse than `to_beat`."""
-    stored = Pyramid(picture)
+    stored = Resampler(picture)
 
     def registration(area_px: float) -> Registration:
         made = Registration(photo, stored, area_px, scrutiny.noise_floor)
@@ -124,7 +125,7 @@ def tells_apart(best: Verdict, rival: Verdict) -> bool | None:
     """Whether the photo sides with `best` where the two pictures differ; None if they do not differ."""
     ours, scrutiny = best.overlay, best.scrutiny
     theirs_from_ours = np.linalg.inv(rival.overlay.photo_from_crop) @ ours.photo_from_crop
-    warped = Pyramid(rival.overlay.expected.smooth).resample(theirs_from_ours, ours.expected.smooth.shape[::-1])
+    warped = Resampler(rival.overlay.expected.smooth).resample(theirs_from_ours, ours.expected.smooth.shape[::-1])
     own, other = (Detail.of(pixels, scrutiny.noise_floor) for pixels in (ours.expected.smooth, warped))
     differing = match_tiles(own, other, 1).correlations < 0.7
     differing &= ours.tiles.sample(np.maximum(own.contrast, other.contrast)) > 0.5 * scrutiny.full_contrast

@@ -12,6 +12,7 @@ import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from coverfinder.errors import DamagedFileError, NotAPictureError, NotFoundError, TooLargeError
+from coverfinder.photos.encoding import as_jpeg, reduced
 
 MAX_PIXELS = 260_000_000  # the largest phone sensors give 200 million
 MAX_BYTES = 200 * 1024 * 1024
@@ -79,11 +80,7 @@ class PictureFile:
 
     def as_jpeg(self, max_side_px: int, quality: int = 88) -> bytes:
         """An upright copy for storing or serving: no GPS position or other metadata survives."""
-        pixels = self.decode("RGB", max_side_px)
-        pixels.thumbnail((max_side_px, max_side_px), Image.Resampling.HAMMING)
-        out = io.BytesIO()
-        pixels.save(out, "JPEG", quality=quality)
-        return out.getvalue()
+        return as_jpeg(reduced(self.decode("RGB", max_side_px), max_side_px), quality)
 
     @contextmanager
     def _opened(self) -> Iterator[Image.Image]:

@@ -9,9 +9,10 @@ from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.identity import find_book
 from coverfinder.catalogue.pictures import add_picture, delete_picture, pictures_of, store_picture
 from coverfinder.photos.decoding import PictureFile
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.books import CLASSICS, SampleBook
 from coverfinder.sample.covers import draw_cover
-from coverfinder.sample.photos import SamplePhoto, as_jpeg, bookcase_photo
+from coverfinder.sample.photos import SamplePhoto, bookcase_photo
 from coverfinder.settings import DataFolder
 
 SOURCE = "sample"

@@ -1,6 +1,5 @@
 """Photos of sample books on shelves, as a hand-held camera would take them, with each book's true corners."""
 
-import io
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -22,12 +21,6 @@ _MARGIN = 0.09  # of the shorter side: what the tilted camera may cut off
 class SamplePhoto:
     image: Image.Image
     corners: list[Corners]  # a quad for each book in the order given, clockwise from its own top-left
-
-
-def as_jpeg(image: Image.Image) -> bytes:
-    out = io.BytesIO()
-    image.save(out, "JPEG", quality=90)
-    return out.getvalue()
 
 
 def display_photo(books: Sequence[SampleBook], size: tuple[int, int] = (1600, 1200), seed: int = 0) -> SamplePhoto:

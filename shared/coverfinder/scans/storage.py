@@ -1,7 +1,6 @@
 """The files of scans: each photo at two sizes, and a crop of each book. None has a GPS position or other metadata."""
 
 import hashlib
-import io
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from PIL import Image
 
 from coverfinder.files import replacing
 from coverfinder.geometry import side_lengths
+from coverfinder.photos.encoding import as_jpeg, reduced
 from coverfinder.photos.perspective import straightened
 from coverfinder.settings import DataFolder
 
@@ -41,9 +41,9 @@ class PhotoFiles:
 
     def store(self, original: Image.Image) -> tuple[int, int]:
         """Returns the stored width and height."""
-        full = _reduced(original, FULL_SIDE_PX)
-        for path, pixels in ((self.full, full), (self.small, _reduced(full, SMALL_SIDE_PX))):
-            _write(path, _as_jpeg(pixels))
+        full = reduced(original, FULL_SIDE_PX)
+        for path, pixels in ((self.full, full), (self.small, reduced(full, SMALL_SIDE_PX))):
+            _write(path, as_jpeg(pixels, quality=85))
         return full.size
 
     def delete(self) -> None:
@@ -64,24 +64,10 @@ def store_crop(folder: DataFolder, pixels: Image.Image, corners: ArrayLike) -> s
     quad = np.asarray(corners, np.float64)
     width, height = (max(1, round(length)) for length in side_lengths(quad))
     crop, _ = straightened(pixels, quad, (width, height))
-    jpeg = _as_jpeg(_reduced(crop, CROP_SIDE_PX), quality=90)
+    jpeg = as_jpeg(reduced(crop, CROP_SIDE_PX))
     digest = hashlib.sha256(jpeg).hexdigest()
     _write(crop_file(folder, digest), jpeg)
     return digest
-
-
-def _reduced(pixels: Image.Image, max_side_px: int) -> Image.Image:
-    scale = max_side_px / max(pixels.size)
-    if scale >= 1:
-        return pixels
-    size = (max(1, round(pixels.width * scale)), max(1, round(pixels.height * scale)))
-    return pixels.resize(size, Image.Resampling.HAMMING, reducing_gap=1.0)
-
-
-def _as_jpeg(pixels: Image.Image, quality: int = 85) -> bytes:
-    out = io.BytesIO()
-    pixels.save(out, "JPEG", quality=quality)
-    return out.getvalue()
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -10,6 +10,7 @@ import zxingcpp
 
 from coverfinder.geometry import project, rectangle, scaling, side_lengths
 from coverfinder.isbn import parse_isbn
+from coverfinder.photos.halvings import Halvings
 from coverfinder.photos.photo import rectify
 from coverfinder.spines.boxes import TextBox
 from coverfinder.spines.lettering import Line
@@ -20,7 +21,7 @@ _PRINTED = re.compile(
     r"|[I1l]SBN(?:\W?10(?=\D))?\W*(?!97[89](?:\W{0,2}\d){8})(\d(?:[- ‐–]?\d){8}[- ‐–]?[\dX])(?!\d)",
     re.IGNORECASE,
 )
-_SEARCH_SIDE_PX = 2100
+_MIN_SEARCH_SIDE_PX = 1050
 _CELL_PX = 10
 _MAX_PATCHES = 24
 
@@ -84,9 +85,7 @@ def _scan(grey: np.ndarray) -> list[Code]:
 
 def _slanted_bars(grey: np.ndarray) -> list[TextBox]:
     """Patches of fine parallel lines that lie askew, since zxing scans only along rows and columns."""
-    small = grey
-    while max(small.shape) > _SEARCH_SIDE_PX and min(small.shape) > 1:
-        small = cv2.resize(small, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    small, _ = Halvings(grey).within(max(grey.shape) / _MIN_SEARCH_SIDE_PX)
     if min(small.shape) < 4 * _CELL_PX:
         return []
     dx, dy = (cv2.Scharr(small, cv2.CV_32F, x, 1 - x, scale=1 / 16) for x in (1, 0))

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from coverfinder.photos.halvings import Halvings
 from coverfinder.photos.photo import Photo
 
 _MAX_SIDE_PX = 6200  # a 24 MP photo is read whole, and a 50 MP one at half size
@@ -17,15 +18,13 @@ class Pyramid:
         side = max(photo.width, photo.height)
         while side > _MAX_SIDE_PX:
             side //= 2
-        self._levels = [photo.colour(side)]
-        while min(self._levels[-1].shape[:2]) >= 2 * _MIN_SIDE_PX:
-            self._levels.append(cv2.resize(self._levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        largest = photo.colour(side)
+        self._halvings, self._largest_scale = Halvings(largest, 2 * _MIN_SIDE_PX), largest.shape[1] / photo.width
 
     def at_least(self, scale: float) -> tuple[np.ndarray, float]:
         """The smallest level with that much detail, or else the largest, and its own scale."""
-        enough = [level for level in self._levels if level.shape[1] >= scale * self.size[0]]
-        pixels = enough[-1] if enough else self._levels[0]
-        return pixels, pixels.shape[1] / self.size[0]
+        pixels, halved = self._halvings.within(self._largest_scale / scale)
+        return pixels, self._largest_scale * halved
 
     def at(self, scale: float) -> tuple[np.ndarray, float]:
         """Resized to the scale, but never enlarged, and the scale that came out."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from flask import Response
 
 from coverfinder.jobs.records import UPDATE_INDEX
+from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.library import Removal, add_sample, remove_sample, sample_photo, sample_pictures
-from coverfinder.sample.photos import as_jpeg
 from coverfinder_web.context import catalogue, folder
 from coverfinder_web.enqueueing import JobReply, start_job
 from coverfinder_web.routing import Routes
