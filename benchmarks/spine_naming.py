@@ -17,8 +17,9 @@ import numpy as np
 
 from coverfinder.photos.photo import Photo
 from coverfinder.records import Book
+from coverfinder.results import SURE
 from coverfinder.spines.lettering import Face
-from coverfinder.spines.naming import MATCH_PROBABILITY, SURE_PROBABILITY, judge
+from coverfinder.spines.naming import MATCH_PROBABILITY, judge
 from coverfinder.spines.recogniser import SpineRecogniser
 from coverfinder.titles import split_title, title_key
 from tests.support.lettering import books_of, index_of, spine_of
@@ -65,7 +66,7 @@ def calibrate(books: list[Book], folder: Path, rng: random.Random) -> None:
         for v, book in verdicts
         if v.book
     ]
-    for low, high in ((MATCH_PROBABILITY, SURE_PROBABILITY), (SURE_PROBABILITY, 1.01)):
+    for low, high in ((MATCH_PROBABILITY, SURE), (SURE, 1.01)):
         band = [(title, work) for probability, title, work in named if low <= probability < high]
         wrong, namesakes = sum(not title for title, _ in band), sum(title and not work for title, work in band)
         print(f"confidence from {low}: {len(band)} named, {wrong} with a wrong title, {namesakes} with another author")

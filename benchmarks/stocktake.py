@@ -30,8 +30,7 @@ from coverfinder.finder import Finder
 from coverfinder.geometry import as_corners, project, rectangle, side_lengths
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
-from coverfinder.results import PhotoResult, Unknown
-from coverfinder.scans.observing import SURE
+from coverfinder.results import SURE, PhotoResult, Unknown
 from coverfinder.scans.recording import settle_scan, store_photo
 from coverfinder.scans.records import Spot
 from coverfinder.scans.reports import ScanReport, report_scan

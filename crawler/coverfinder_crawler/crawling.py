@@ -15,8 +15,8 @@ from coverfinder.settings import Settings
 from coverfinder.sources.logins import read_login
 from coverfinder.sources.records import Counts, Run, Source
 from coverfinder.sources.urls import web_url
-from coverfinder_crawler.errors import PausedError
-from coverfinder_crawler.ledger import Ledger, printable
+from coverfinder_crawler.errors import PausedError, quotable
+from coverfinder_crawler.ledger import Ledger
 from coverfinder_crawler.network.fetcher import Fetcher, FetchLimits, Pace
 from coverfinder_crawler.recognition import recognise
 from coverfinder_crawler.visit import Visit
@@ -63,7 +63,7 @@ class Crawler:
             if problem is UNEXPECTED:
                 logger.exception("Source %d failed", source.id)
             run.state = "paused" if isinstance(error, PausedError) else "failed"
-            run.stopped_by = Problem(problem.code, printable(problem.message))
+            run.stopped_by = Problem(problem.code, quotable(problem.message))
         run.finished_at = _now()
         with self.catalogue.transaction():
             sources.save_run(self.catalogue, source.id, run)

@@ -1,6 +1,7 @@
 """What can go wrong with a source. Only `GoneError` means that a thing does not exist."""
 
 from coverfinder.errors import CoverfinderError
+from coverfinder.text import printable
 
 
 class FetchError(CoverfinderError):
@@ -33,3 +34,8 @@ class CaptchaError(StopError):
 
 class PausedError(StopError):
     """The next run carries on from here."""
+
+
+def quotable(message: str) -> str:
+    """For a message that quotes a server or a file name, either of which may hold anything."""
+    return printable(message[:1000])

@@ -1,6 +1,5 @@
 """A run's results, written in small transactions so that a kill loses half a second of work and no more."""
 
-import os
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,10 +9,11 @@ from coverfinder.catalogue import crawls, sources
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.pictures import store_picture
 from coverfinder.errors import CoverfinderError
+from coverfinder.parallel import cores
 from coverfinder.photos.decoding import PictureFile
 from coverfinder.sources.records import Item, Page, Run, Source
 from coverfinder_crawler.covers.keeper import Keeper, Offer, Tally
-from coverfinder_crawler.errors import PausedError
+from coverfinder_crawler.errors import PausedError, quotable
 
 MAX_ERRORS_KEPT = 20
 
@@ -30,7 +30,7 @@ class Ledger:
         self.placeholders = {item.digest for item in self.items.values() if item.outcome == "placeholder"}
         self._tallies: dict[str, Tally | None] = {}  # of every key met in this run; None if counted elsewhere
         self._keeper = Keeper(catalogue, source.id)
-        self._storing = ThreadPoolExecutor(os.cpu_count())  # Pillow releases the GIL, so fetching goes on meanwhile
+        self._storing = ThreadPoolExecutor(cores())  # Pillow releases the GIL, so fetching goes on meanwhile
         self._offers: list[tuple[Item, Offer, Future[str]]] = []
         self._items: list[Item] = []
         self._pages: list[Page] = []
@@ -72,7 +72,7 @@ class Ledger:
 
     def note_error(self, error: object) -> None:
         if len(self._run.errors) < MAX_ERRORS_KEPT:
-            self._run.errors.append(printable(str(error)))
+            self._run.errors.append(quotable(str(error)))
 
     def write_if_due(self) -> None:
         if len(self._offers) >= _MAX_WAITING_COVERS or time.monotonic() - self._written_at > _WRITE_EVERY_S:
@@ -129,8 +129,3 @@ class Ledger:
             if name:
                 setattr(counts, name, getattr(counts, name) + change)
         self._tallies[key] = tally
-
-
-def printable(text: str) -> str:
-    """For messages that quote a server or a file name, which may hold terminal escapes or undecodable bytes."""
-    return "".join(letter if letter.isprintable() else "\ufffd" for letter in text[:1000])

@@ -9,8 +9,8 @@ from coverfinder.errors import CoverfinderError
 from coverfinder.isbn import parse_isbn
 from coverfinder.sources.records import OPEN_LIBRARY, Source
 from coverfinder_crawler.crawling import Crawler
+from coverfinder_crawler.errors import quotable
 from coverfinder_crawler.kinds.open_library import crawl_open_library
-from coverfinder_crawler.ledger import printable
 from coverfinder_crawler.network.open_library import OpenLibrary
 
 MAX_PROPOSALS = 5
@@ -24,7 +24,7 @@ def answer_lookups(crawler: Crawler) -> None:
             with crawler.fetcher_for(source) as fetcher:
                 proposals = _proposals(OpenLibrary(crawler.settings, fetcher), lookup.question)
         except CoverfinderError as error:
-            lookups.fail_waiting_lookups(catalogue, printable(str(error)))
+            lookups.fail_waiting_lookups(catalogue, quotable(str(error)))
         else:
             lookups.answer_lookup(catalogue, lookup.id, proposals)
 

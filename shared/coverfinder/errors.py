@@ -31,3 +31,7 @@ class DamagedIndexError(CoverfinderError):
     """The index is missing or unreadable; `indexing.update_index` makes it again from the catalogue."""
 
     code = "damaged_index"
+
+
+class ConflictError(CoverfinderError):
+    code = "conflict"

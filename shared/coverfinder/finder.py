@@ -13,9 +13,9 @@ from coverfinder.covers.recogniser import SightRecogniser, findings, ranking
 from coverfinder.covers.search import Search
 from coverfinder.covers.together import Alignments, combine
 from coverfinder.errors import DamagedIndexError
+from coverfinder.findings import merged
 from coverfinder.index.generation import Store
 from coverfinder.index.reader import Index
-from coverfinder.merging import merged
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.quality import assess
 from coverfinder.photos.spectrum import SIDE_PX

@@ -13,7 +13,9 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from coverfinder.catalogue import changes
+from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.catalogue.pictures import read_pictures
 from coverfinder.errors import DamagedIndexError
 from coverfinder.index.book_table import BookTable, write_books
 from coverfinder.index.generation import Bank, Generation, Part, Store, tail_to_merge
@@ -126,7 +128,7 @@ class _Indexer:
         if kept and changed is not None:
             merged = [self._store.load(part, "superseded") for part in parts[kept:]]
             ids = np.unique(np.concatenate([np.array(changed, np.uint32), *merged])).tolist()
-        books, pictures = list(changes.read_books(catalogue, ids)), list(changes.read_pictures(catalogue, ids))
+        books, pictures = list(read_books(catalogue, ids)), list(read_pictures(catalogue, ids))
         return (*parts[:kept], write_books(self._store, ids or [], books, pictures))
 
     def _builders(self, generation: Generation, table: BookTable) -> dict[str, "BankBuilder"]:

@@ -9,6 +9,8 @@ Corners = list[list[float]]  # four [x, y], clockwise from the book's own top-le
 Evidence = Literal["cover", "spine", "barcode"]
 Distortion = Literal["none", "motion", "defocus", "noise"]
 
+SURE = 0.9  # a match of this confidence is recorded without asking
+
 
 @dataclass(frozen=True)
 class Candidate:

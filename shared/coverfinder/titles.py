@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 ARTICLES = frozenset({"the", "a", "an"})
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han, as ranges for a pattern: each letter counts as a word
 
 _SPELT_OUT = {"&": " and ", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"}
 _APOSTROPHES = "'’‘`´ʼ"

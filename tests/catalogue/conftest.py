@@ -1,9 +1,8 @@
 import pytest
-from click.testing import CliRunner
 
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.commands.main import main
 from coverfinder.settings import DataFolder
+from tests.support import commands
 
 
 @pytest.fixture
@@ -22,8 +21,7 @@ def run(folder):
     """A command on the test's folder, in this process."""
 
     def invoke(*arguments, status=0):
-        env = {"COVERFINDER_DATA": str(folder.root)}
-        result = CliRunner().invoke(main, [str(argument) for argument in arguments], env=env, catch_exceptions=False)
+        result = commands.run(folder.root, *arguments)
         assert result.exit_code == status, result.output
         return result
 

@@ -1,12 +1,13 @@
 import pytest
 from PIL import ExifTags, Image
 
-from coverfinder.catalogue.books import add_book, complete_book, get_book
-from coverfinder.catalogue.changes import changed_books, read_books, read_pictures, revision
-from coverfinder.catalogue.cover_files import CoverFile, CoverSummary, add_cover_files, images_under
+from coverfinder.catalogue.books import add_book, complete_book, get_book, read_books
+from coverfinder.catalogue.changes import changed_books, revision
+from coverfinder.catalogue.cover_files import CoverFile, CoverSummary, add_cover_files
 from coverfinder.catalogue.details import Details
-from coverfinder.catalogue.pictures import add_picture, choose_cover, delete_picture, store_picture
+from coverfinder.catalogue.pictures import add_picture, choose_cover, delete_picture, read_pictures, store_picture
 from coverfinder.photos.decoding import PictureFile
+from coverfinder.photos.folders import images_under
 from tests.support.library import DUNE, DUNE_10, assert_sound, contents, import_text, isbn13, noise_jpeg, titles
 
 

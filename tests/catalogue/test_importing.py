@@ -9,8 +9,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from coverfinder.catalogue.books import add_book, edit_book
-from coverfinder.catalogue.changes import read_books, revision
+from coverfinder.catalogue.books import add_book, edit_book, read_books
+from coverfinder.catalogue.changes import revision
 from coverfinder.catalogue.copies import add_copy, lend_copy, move_books
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.details import Details

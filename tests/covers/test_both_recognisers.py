@@ -6,8 +6,9 @@ from PIL import Image, ImageDraw, ImageFont
 from coverfinder import geometry
 from coverfinder.covers.recogniser import SightRecogniser
 from coverfinder.finder import Finder, MatchOptions
+from coverfinder.findings import merged
 from coverfinder.indexing import update_index
-from coverfinder.merging import merged
+from coverfinder.photos.photo import rectify
 from coverfinder.records import Book
 from coverfinder.results import Candidate, Findings, Match, Unknown
 from coverfinder.sample.books import CLASSICS
@@ -31,7 +32,7 @@ def test_a_book_known_by_cover_and_by_title_appears_once_and_early(library):
 def test_confirmed_spines_are_known_by_sight_whatever_their_lettering_says(tmp_path):
     folder, shelf = DataFolder(tmp_path), shelf_photo(CLASSICS[:6], seed=0)
     crops = {
-        f"Ledger {number}": Image.fromarray(geometry.rectify(np.asarray(shelf.image), quad, size))
+        f"Ledger {number}": Image.fromarray(rectify(np.asarray(shelf.image), quad, size))
         for number, quad in enumerate(shelf.corners)
         for size in [tuple(round(side) for side in geometry.side_lengths(quad))]
     }

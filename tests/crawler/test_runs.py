@@ -6,15 +6,15 @@ import stat
 import subprocess
 import threading
 from datetime import datetime
+from functools import partial
 
 import pytest
-from click.testing import CliRunner
 
 from coverfinder.catalogue import sources
-from coverfinder.commands.main import main
 from coverfinder.sources import registry
 from coverfinder.sources.nightly import Nightly
 from coverfinder_crawler.network.fetcher import FetchLimits
+from tests.support import commands
 from tests.support.crawling import cover, shelve, titles_of
 from tests.support.service import COMMAND, api_client, until
 from tests.support.sites import Reply, atom_feed
@@ -22,8 +22,7 @@ from tests.support.sites import Reply, atom_feed
 
 @pytest.fixture
 def command(library, open_library):
-    env = {"COVERFINDER_DATA": str(library.settings.folder.root), **open_library.env}
-    return lambda *arguments, **options: CliRunner().invoke(main, list(map(str, arguments)), env=env, **options)
+    return partial(commands.run, library.settings.folder.root, env=open_library.env)
 
 
 @pytest.fixture

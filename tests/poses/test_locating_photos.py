@@ -8,7 +8,8 @@ from scipy.spatial.transform import Rotation
 from coverfinder.poses.approximation import barycentric, mean_pose
 from coverfinder.poses.cameras import Pose, camera_as_plain
 from coverfinder.poses.maps import load_map
-from tests.support.places import SIZE, K, camera_text, json_lines, pose_at, room_photo, run, write_room
+from tests.support.commands import json_lines, run
+from tests.support.places import SIZE, K, camera_text, pose_at, room_photo, write_room
 
 PLACES = (-1.2, -0.4, 0.4, 1.2)
 TRUTH = pose_at(0.1)
@@ -21,7 +22,7 @@ def room(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def room_map(room):
-    assert run("poses", "map", room, "--out", room.with_name("map")).exit_code == 0
+    assert run(None, "poses", "map", room, "--out", room.with_name("map")).exit_code == 0
     return room.with_name("map")
 
 
@@ -29,7 +30,7 @@ def room_map(room):
 def locate(tmp_path):
     def locate(map_path, image, *options):
         image.save(tmp_path / "query.png", compress_level=1)
-        [result] = json_lines("poses", "locate", "--map", map_path, *options, tmp_path / "query.png")
+        [result] = json_lines(None, "poses", "locate", "--map", map_path, *options, tmp_path / "query.png")
         assert (result["centre"] is None) == (result["rotation"] is None)
         return result["centre"] and Pose(np.array(result["centre"]), np.array(result["rotation"]))
 
@@ -73,7 +74,7 @@ def test_a_photo_with_a_wrong_or_missing_camera_is_left_out(room, locate, tmp_pa
     folder = shutil.copytree(room, tmp_path / "room")
     (folder / "0.png.camera").write_text(camera_text(Pose(np.array([-1.2, 1, 0]), np.eye(3))))
     shutil.copy(folder / "1.png", folder / "stray.png")
-    result = run("poses", "map", folder, "--descriptor", "tree", "--out", tmp_path / "map")
+    result = run(None, "poses", "map", folder, "--descriptor", "tree", "--out", tmp_path / "map")
     assert result.exit_code == 1
     assert "0.png: left out, since its camera disagrees" in result.stderr
     assert "no stray.png.camera" in result.stderr
@@ -93,7 +94,7 @@ def test_a_colmap_model_gives_the_cameras_even_of_turned_photos_far_from_the_ori
     (model / "images.txt").write_text("".join(lines))
     (model / "cameras.txt").write_text(f"1 PINHOLE 480 360 420 420 {K[0, 2] + 0.5} {K[1, 2] + 0.5}\n")
     (model / "points3D.txt").write_text("")
-    assert run("poses", "map", tmp_path, "--descriptor", "tree", "--out", tmp_path / "map").exit_code == 0
+    assert run(None, "poses", "map", tmp_path, "--descriptor", "tree", "--out", tmp_path / "map").exit_code == 0
     (tmp_path / "own.camera").write_text(camera_text(TRUTH))
     found = locate(tmp_path / "map", room_photo(TRUTH), "--camera", tmp_path / "own.camera")
     assert_near(found, Pose(TRUTH.centre + offset, TRUTH.rotation))
@@ -102,7 +103,7 @@ def test_a_colmap_model_gives_the_cameras_even_of_turned_photos_far_from_the_ori
 def test_photos_without_cameras_are_mapped_up_to_a_similarity(locate, tmp_path):
     folder = write_room(tmp_path / "room", PLACES, cameras=False)
     room_photo(TRUTH, room=1).save(folder / "elsewhere.png")
-    result = run("poses", "map", folder, "--descriptor", "tree", "--out", tmp_path / "map")
+    result = run(None, "poses", "map", folder, "--descriptor", "tree", "--out", tmp_path / "map")
     assert "elsewhere.png: left out" in result.stderr
     place = load_map(tmp_path / "map")
     assert camera_as_plain(place.views[0].camera)["params"][0] == pytest.approx(420, rel=0.05)
@@ -116,7 +117,7 @@ def test_evaluation_compares_methods_and_draws_the_cameras(room, tmp_path):
     queries = write_room(tmp_path / "queries", (0.1, 0.8))
     room_photo(TRUTH, room=1).save(queries / "1.png")
     choices = ("--descriptor", "densevlad", "--shortlist", 2, "--plot", tmp_path / "plan.svg")
-    lines = json_lines("poses", "evaluate", room, "--queries", queries, *choices)
+    lines = json_lines(None, "poses", "evaluate", room, "--queries", queries, *choices)
     assert [line["method"] for line in lines] == ["approximate"] * 3 + ["local", "global"]
     assert (lines[-1]["within"], lines[-1]["lost"], lines[-1]["bytes"]) == ([0.5] * 3, 1, 128 * 128 * 4)
     assert "<svg" in (tmp_path / "plan.svg").read_text()
@@ -126,8 +127,8 @@ def test_a_damaged_map_or_a_missing_descriptor_is_explained(room, room_map, tmp_
     content = bytearray(room_map.read_bytes())
     content[len(content) // 2] ^= 1
     (tmp_path / "map").write_bytes(content)
-    assert "damaged" in run("poses", "locate", "--map", tmp_path / "map", room / "0.png").stderr
-    result = run("poses", "locate", "--map", room_map, "--descriptor", "learned", room / "0.png")
+    assert "damaged" in run(None, "poses", "locate", "--map", tmp_path / "map", room / "0.png").stderr
+    result = run(None, "poses", "locate", "--map", room_map, "--descriptor", "learned", room / "0.png")
     assert "make it again with --descriptor learned" in result.stderr
 
 

@@ -2,57 +2,47 @@
 
 import json
 
-import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 from coverfinder.areas import overlap
-from coverfinder.commands.main import main
 from coverfinder.jobs.records import USE_RESULTS, Job, JobPhotoResult
 from coverfinder.jobs.uploads import uploads_of
 from coverfinder.sample.books import CLASSICS
 from coverfinder.settings import Settings
 from coverfinder_worker.running import Run
 from coverfinder_worker.tasks.scans import use_results
+from tests.support.commands import run
 from tests.support.shelves import BOOKS, shot
 
 SHELF = tuple(CLASSICS[:6])
 SMALL = {"size": (760, 640)}
 
 
-@pytest.fixture
-def run(library):
-    def run(*arguments):
-        return CliRunner().invoke(
-            main, map(str, arguments), env={"COVERFINDER_DATA": str(library.catalogue.folder.root)}
-        )
-
-    return run
-
-
-def test_a_shelf_is_recorded_found_again_and_checked(library, run, tmp_path):
+def test_a_shelf_is_recorded_found_again_and_checked(library, tmp_path):
     library.add(SHELF, copies=1)
     shot(SHELF, **SMALL).image.save(first := tmp_path / "first.jpg")
     shot(SHELF, seed=1, gaps=(SHELF[2],), **SMALL).image.save(second := tmp_path / "second.jpg")
 
-    scanned = run("scan", "--place", "Hall", "--accept", "--json", tmp_path / "absent.jpg", first)
+    scanned = run(
+        library.catalogue.folder.root, "scan", "--place", "Hall", "--accept", "--json", tmp_path / "absent.jpg", first
+    )
     (line,) = map(json.loads, scanned.stdout.splitlines())
     assert (scanned.exit_code, "absent.jpg" in scanned.stderr) == (1, True)
     assert (line["photo"], line["place"], len(line["changes"])) == (str(first), "Hall", 6)
 
-    (copy,) = map(json.loads, run("where", "--json", SHELF[2].title).stdout.splitlines())
+    (copy,) = map(json.loads, run(library.catalogue.folder.root, "where", "--json", SHELF[2].title).stdout.splitlines())
     assert (copy["place"], Image.open(copy["photo"]).size) == ("Hall", SMALL["size"])
     assert overlap(copy["corners"], shot(SHELF, **SMALL).books[2][1]) > 0.5
 
-    rescanned = run("scan", "--place", "hall", second)
+    rescanned = run(library.catalogue.folder.root, "scan", "--place", "hall", second)
     assert rescanned.exit_code == 0
     assert "5 books seen, 1 missing" in rescanned.stderr
     assert SHELF[2].title in " ".join(rescanned.stdout.split())
 
 
-def test_no_place_is_created_when_no_photo_can_be_read(library, run, tmp_path):
+def test_no_place_is_created_when_no_photo_can_be_read(library, tmp_path):
     (notes := tmp_path / "notes.jpg").write_text("not a photo")
-    failed = run("scan", "--place", "Hall", notes)
+    failed = run(library.catalogue.folder.root, "scan", "--place", "Hall", notes)
     assert (failed.exit_code, "notes.jpg: not a picture" in failed.stderr, library.count("places")) == (1, True, 0)
 
 

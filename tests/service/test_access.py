@@ -5,13 +5,12 @@ import stat
 import time
 
 import pytest
-from click.testing import CliRunner
 
-from coverfinder.commands.main import main
 from coverfinder.errors import InvalidInputError
 from coverfinder.settings import DataFolder, Settings
 from coverfinder_web.app import create_app
 from coverfinder_web.tokens import PAIRING_CODE_LIFE_S, current_token
+from tests.support import commands
 from tests.support.service import TOKEN, api_client
 
 OPEN = {("GET", "/"), ("GET", "/healthz"), ("GET", "/static/1"), ("GET", "/api/pair"), ("POST", "/api/pair")}
@@ -111,8 +110,7 @@ def test_an_invitation_pairs_for_a_while_and_hides_the_token(owner, stranger, mo
 
 def test_a_new_token_shuts_out_scripts_and_phones_without_a_restart(tmp_path):
     def token(*options):
-        environment = {"COVERFINDER_DATA": str(tmp_path / "data"), "COVERFINDER_TOKEN": ""}
-        return CliRunner().invoke(main, ["token", *options], env=environment).stdout.strip()
+        return commands.run(tmp_path / "data", "token", *options).stdout.strip()
 
     old = token()
     phone = create_app(Settings(DataFolder(tmp_path / "data"))).test_client()

@@ -1,12 +1,10 @@
 import json
 
-from click.testing import CliRunner
-
-from coverfinder.commands.main import main
+from tests.support.commands import run
 
 
 def doctor(root, **env):
-    result = CliRunner().invoke(main, ["doctor", "--json"], env={"COVERFINDER_DATA": str(root), **env})
+    result = run(root, "doctor", "--json", env=env)
     return result.exit_code, {found["check"]: found for found in map(json.loads, result.stdout.splitlines())}
 
 

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from coverfinder.geometry import rectangle
+from coverfinder.results import SURE
 from coverfinder.spines.lettering import Face
-from coverfinder.spines.naming import SURE_PROBABILITY, judge, name_faces
+from coverfinder.spines.naming import judge, name_faces
 from coverfinder.spines.title_index import TitleIndex
 from tests.support.lettering import books_of, index_of, line_at, spine_of
 
@@ -50,7 +51,7 @@ def titles(tmp_path_factory):
 )
 def test_a_listed_book_is_named_for_sure(titles, lines, book):
     verdict = judge(spine_of(*lines), titles)
-    assert verdict.probability > SURE_PROBABILITY
+    assert verdict.probability > SURE
     assert verdict.book.title.startswith(BOOKS[book].title)
 
 
@@ -122,7 +123,7 @@ def test_a_lone_short_title_may_be_a_sign_but_on_a_shelf_it_is_a_book(titles):
     lone = spine_of("DARKEST HOUR")
     assert name_faces([lone], titles)[0].book is None
     on_shelf = name_faces([lone, spine_of("DUNE", "FRANK HERBERT", x=200)], titles)
-    assert [verdict.probability < SURE_PROBABILITY for verdict in on_shelf if verdict.book == BOOKS[9]] == [True]
+    assert [verdict.probability < SURE for verdict in on_shelf if verdict.book == BOOKS[9]] == [True]
 
 
 def test_an_author_alone_brings_their_books_as_candidates(titles):

@@ -1,12 +1,11 @@
 """Each archive is a data folder as a release stored it, less the indexes, which are derived. Never change one."""
 
-import json
 import tarfile
 from pathlib import Path
 
 import pytest
 
-from tests.support.commands import run
+from tests.support.commands import json_lines, run
 
 RELEASES = sorted(Path(__file__).parent.glob("*.tar.xz"))
 
@@ -19,8 +18,8 @@ def root(request, tmp_path):
 
 
 def answer(root, *args):
-    (line,) = run(root, *args, "--json").stdout.splitlines()
-    return json.loads(line)
+    (line,) = json_lines(root, *args)
+    return line
 
 
 def test_its_books_and_loans_are_whole(root):

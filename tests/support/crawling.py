@@ -6,8 +6,7 @@ from functools import cache
 from PIL import Image
 
 from coverfinder.catalogue import sources
-from coverfinder.catalogue.books import add_book
-from coverfinder.catalogue.changes import read_books
+from coverfinder.catalogue.books import add_book, read_books
 from coverfinder.catalogue.copies import add_copy
 from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.pictures import add_picture, pictures_of, store_picture

@@ -1,15 +1,12 @@
 """Made pictures for the scene and pose tests: classes of texture, and a textured room seen from known cameras."""
 
-import json
 from functools import cache
 
 import cv2
 import numpy as np
-from click.testing import CliRunner
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from coverfinder.commands.main import main
 from coverfinder.poses.cameras import Pose
 
 SIZE = (480, 360)
@@ -23,16 +20,6 @@ _WALLS = np.array(
         [[0.5, -0.5, 3.8], [2, 0, 0.8], [0, 2, 0]],
     ]
 )
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
-
-
-def json_lines(*arguments):
-    result = run(*arguments, "--json")
-    assert result.exit_code == 0, result.stderr
-    return [json.loads(line) for line in result.stdout.splitlines()]
 
 
 def texture(label, seed, side=96):

@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 from celery import Celery
 from flask import Flask, Response, g, request
+from redis import RedisError
 from spectree import SecurityScheme, SecuritySchemeData
 from spectree.models import SecureType
 
@@ -16,7 +17,7 @@ from coverfinder.settings import Settings
 from coverfinder_web import api
 from coverfinder_web.access import READING_METHODS, add_safety_headers, guard
 from coverfinder_web.context import close_catalogue, jobs
-from coverfinder_web.errors import QUEUE_ERRORS, reply_to
+from coverfinder_web.errors import reply_to
 from coverfinder_web.routing import Api
 from coverfinder_web.tokens import current_token
 
@@ -53,6 +54,6 @@ def _job_store(settings: Settings) -> JobStore:
 
 def _update_index_after_write(response: Response) -> Response:
     if "catalogue" in g and request.method not in READING_METHODS and response.status_code < 400:
-        with suppress(*QUEUE_ERRORS):  # the write stands, and the library worker catches up when Redis is back
+        with suppress(RedisError):  # the write stands, and the library worker catches up when Redis is back
             jobs().start(UPDATE_INDEX)
     return response

@@ -13,10 +13,9 @@ from coverfinder.jobs.records import Job, JobPhotoResult, JobProgress, Problem, 
 from coverfinder.jobs.uploads import has_room, uploads_of
 from coverfinder_web.context import folder, jobs
 from coverfinder_web.errors import ApiError
+from coverfinder_web.uploaded import upload_name
 
 MAX_WAITING_JOBS = 1000  # in each queue
-
-_MAX_NAME_LENGTH = 255
 
 
 @dataclass(frozen=True)
@@ -65,8 +64,3 @@ def accepted(job: Job) -> JobReply:
         return response
 
     return reply
-
-
-def upload_name(file: FileStorage) -> str:
-    name = (file.filename or "").replace("\\", "/").rpartition("/")[2]
-    return "".join(filter(str.isprintable, name))[-_MAX_NAME_LENGTH:] or "upload"

@@ -15,8 +15,6 @@ from coverfinder.jobs.records import Problem
 from coverfinder.jobs.uploads import has_room
 from coverfinder_web.context import folder
 
-QUEUE_ERRORS = (RedisError,)
-
 _RETRY_AFTER_S = {429: 10, 503: 2}
 _STATUS_BY_CODE = {
     "not_found": 404,
@@ -74,7 +72,7 @@ def _explain(error: Exception) -> tuple[int, Problem]:
         return 413, Problem("too_large", f"The request is over the limit of {limit_mb} MB, or has too many fields.")
     if isinstance(error, HTTPException):
         return error.code or 500, Problem(error.name.lower().replace(" ", "_"), error.description or error.name)
-    if isinstance(error, QUEUE_ERRORS):
+    if isinstance(error, RedisError):
         return 503, _QUEUE_DOWN if has_room(folder()) else DISK_FULL  # Redis ends when it cannot write
     problem = problem_of(error)
     return _STATUS_BY_CODE.get(problem.code, 400), problem

@@ -18,7 +18,7 @@ from typing import Annotated, Any, TypeVar, get_type_hints
 import spectree
 from flask import Flask, Response, current_app, request
 from flask.json.provider import DefaultJSONProvider
-from pydantic import BeforeValidator, PlainValidator, WithJsonSchema
+from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 from pydantic_core import from_json, to_json
 from spectree.plugins.flask_plugin import FlaskPlugin
 from werkzeug.datastructures import FileStorage
@@ -40,6 +40,7 @@ def _file(value: object) -> FileStorage:
     return value
 
 
+Id = Annotated[int, Field(ge=1, le=MAX_ID)]
 File = Annotated[FileStorage, PlainValidator(_file), WithJsonSchema({"type": "string", "format": "binary"})]
 Files = Annotated[list[File], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 

@@ -1,1 +1,1 @@
-""""""
+"""The Celery workers: matching, writing to the library, crawling, and the schedule."""

@@ -7,8 +7,7 @@ from itertools import chain
 from typing import Literal
 
 from coverfinder.catalogue import crawls
-from coverfinder.catalogue.books import add_book, complete_book, delete_books, get_book
-from coverfinder.catalogue.changes import read_books
+from coverfinder.catalogue.books import add_book, complete_book, delete_books, get_book, read_books
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.pictures import add_picture, books_with_picture, delete_picture, pictures_of

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from coverfinder.catalogue.books import editions_with_key
 from coverfinder.catalogue.cover_files import book_named_by
-from coverfinder.catalogue.crawls import editions_of_work
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.identity import find_book
@@ -18,7 +18,7 @@ def book_for(catalogue: Catalogue, details: Details) -> int | None:
         return book_id
     if not details.authors:
         return None
-    works = editions_of_work(catalogue, work_key(details.title, details.authors))
+    works = editions_with_key(catalogue, work_key(details.title, details.authors))
     editions = [book for book in works if is_same_title(book.title, details.title)]
     if editions:
         return min(editions, key=lambda book: bool(book.cover)).id

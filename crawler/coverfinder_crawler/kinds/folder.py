@@ -4,9 +4,9 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from coverfinder.catalogue.cover_files import images_under
 from coverfinder.catalogue.details import Details
 from coverfinder.photos.decoding import SUFFIXES
+from coverfinder.photos.folders import images_under
 from coverfinder_crawler.errors import StopError
 from coverfinder_crawler.formats.epub import read_epub, read_opf
 from coverfinder_crawler.visit import Visit

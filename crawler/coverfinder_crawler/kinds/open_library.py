@@ -2,8 +2,7 @@
 
 from rapidfuzz import fuzz
 
-from coverfinder.catalogue.books import complete_book
-from coverfinder.catalogue.changes import read_books
+from coverfinder.catalogue.books import complete_book, read_books
 from coverfinder.catalogue.crawls import incomplete_books
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.records import Book

@@ -1,6 +1,5 @@
 """Dated copies of the catalogue, and the clearing away of pictures that none of them needs."""
 
-import os
 import shutil
 import sqlite3
 import time
@@ -13,6 +12,7 @@ from filelock import FileLock
 from coverfinder.backup.archive import SCRATCH_PREFIX, scratch_folder
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.snapshots import picture_digests, write_snapshot
+from coverfinder.files import flush_to_disk
 from coverfinder.settings import DataFolder
 
 KEPT_NIGHTS = 14
@@ -46,11 +46,6 @@ def keep_snapshot(catalogue: Catalogue, kind: str, stamp: str, most: int) -> Pat
         if old != path:
             old.unlink()
     return path
-
-
-def flush_to_disk(path: Path) -> None:
-    with path.open("rb") as file:
-        os.fsync(file.fileno())
 
 
 def _clear_unused(folder: DataFolder) -> None:

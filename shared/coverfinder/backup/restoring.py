@@ -9,13 +9,13 @@ from datetime import datetime
 from pathlib import Path
 
 from coverfinder.backup.archive import CATALOGUE_MEMBER, scratch_folder
-from coverfinder.backup.nightly import KEPT_BEFORE_RESTORE, backups_lock, flush_to_disk, keep_snapshot
+from coverfinder.backup.nightly import KEPT_BEFORE_RESTORE, backups_lock, keep_snapshot
 from coverfinder.catalogue.database import Catalogue, DamagedCatalogueError, StorageError
 from coverfinder.catalogue.search import library_counts
 from coverfinder.catalogue.snapshots import load_snapshot, overwrite, replace_damaged
 from coverfinder.catalogue.sources import list_sources
 from coverfinder.errors import DamagedFileError, InvalidInputError, TooLargeError
-from coverfinder.files import replacing
+from coverfinder.files import flush_to_disk, replacing
 from coverfinder.photos.decoding import MAX_BYTES
 from coverfinder.progress import Progress, unreported
 from coverfinder.settings import DataFolder

@@ -1,12 +1,11 @@
-"""Adding, completing, editing and deleting editions."""
+"""Reading, adding, completing, editing and deleting editions."""
 
 import json
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from coverfinder.catalogue.changes import as_book
 from coverfinder.catalogue.database import Catalogue, json_list
 from coverfinder.catalogue.details import FIELDS, Details
 from coverfinder.catalogue.identity import find_book
@@ -23,11 +22,35 @@ def get_book(catalogue: Catalogue, book_id: int) -> Book:
     return as_book(edition_row(catalogue, book_id))
 
 
+def read_books(catalogue: Catalogue, ids: Sequence[int] | None = None) -> Iterator[Book]:
+    """All, or those of `ids` that name a book, in order of id."""
+    columns = "SELECT id, work_id, title, authors, isbn, source, provisional, cover FROM editions"
+    return map(as_book, catalogue.rows_among(columns, "id", ids))
+
+
+def editions_of(catalogue: Catalogue, book_id: int) -> list[Book]:
+    """The book and its other editions."""
+    sql = "SELECT id FROM editions WHERE work_id = (SELECT work_id FROM editions WHERE id = ?)"
+    return list(read_books(catalogue, catalogue.column(sql, (book_id,))))
+
+
+def editions_with_key(catalogue: Catalogue, key: str) -> list[Book]:
+    """Of the work that has this `titles.work_key`."""
+    sql = "SELECT editions.id FROM editions JOIN works ON works.id = work_id WHERE works.key = ?"
+    return list(read_books(catalogue, catalogue.column(sql, (key,))))
+
+
 def edition_row(catalogue: Catalogue, book_id: int) -> sqlite3.Row:
     row = catalogue.execute("SELECT * FROM editions WHERE id = ?", (book_id,)).fetchone()
     if row is None:
         raise NotFoundError(f"there is no book {book_id}; it may have been merged or deleted")
     return row
+
+
+def as_book(row: sqlite3.Row) -> Book:
+    authors = tuple(json.loads(row["authors"]))
+    provisional = bool(row["provisional"])
+    return Book(row["id"], row["work_id"], row["title"], authors, row["isbn"], row["source"], provisional, row["cover"])
 
 
 def as_details(row: sqlite3.Row) -> Details:

@@ -8,7 +8,7 @@ from coverfinder.catalogue.books import edition_row
 from coverfinder.catalogue.database import Catalogue, json_list
 from coverfinder.catalogue.details import one_line
 from coverfinder.errors import InvalidInputError, NotFoundError
-from coverfinder.scans.names import name_key, place_name
+from coverfinder.place_names import name_key, place_name
 
 _SELECT = """SELECT copies.id, edition_id, place_id, places.name, lent_to, lent_since
              FROM copies LEFT JOIN places ON places.id = place_id"""

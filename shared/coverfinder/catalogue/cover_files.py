@@ -1,16 +1,14 @@
 """Adding cover images to the catalogue, under the names of their files."""
 
-import os
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePath
 from typing import Literal
 
-from coverfinder.catalogue.books import add_book
-from coverfinder.catalogue.changes import read_books
+from coverfinder.catalogue.books import add_book, read_books
 from coverfinder.catalogue.copies import ensure_copy
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.details import Details
@@ -18,7 +16,8 @@ from coverfinder.catalogue.identity import KnownBooks
 from coverfinder.catalogue.pictures import add_picture, books_with_picture, store_picture
 from coverfinder.errors import CoverfinderError, InvalidInputError
 from coverfinder.isbn import parse_isbn
-from coverfinder.photos.decoding import SUFFIXES, PictureFile
+from coverfinder.parallel import in_threads
+from coverfinder.photos.decoding import PictureFile
 from coverfinder.progress import Progress, unreported
 from coverfinder.settings import DataFolder
 
@@ -44,16 +43,6 @@ class CoverSummary:
         return f"Covers: {', '.join(f'{count:,} {what}' for what, count in counts.items() if count) or 'none added'}."
 
 
-def images_under(
-    folder: Path, on_error: Callable[[OSError], None], suffixes: Container[str] = SUFFIXES
-) -> Iterator[Path]:
-    """The pictures in a folder and those below it, in order of name. Hidden ones and NAS thumbnails are left out."""
-    for parent, folders, names in os.walk(folder, onerror=on_error):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in ("@eaDir", "__MACOSX"))
-        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from (path for path in paths if path.suffix.lower() in suffixes)
-
-
 def add_cover_files(
     catalogue: Catalogue,
     files: Sequence[CoverFile],
@@ -62,17 +51,14 @@ def add_cover_files(
 ) -> CoverSummary:
     """Store the covers on all cores, and record each with a copy. A bad file goes to `on_error` and stops nothing."""
     outcomes: Counter[str] = Counter()
-    with ThreadPoolExecutor(os.cpu_count()) as pool:  # Pillow releases the GIL
-        for start in range(0, len(files), _BATCH):
-            batch = files[start : start + _BATCH]
-            stored = list(pool.map(partial(_store, catalogue.folder), batch))
-            with catalogue.transaction():
-                for file, digest in zip(batch, stored, strict=True):
-                    if isinstance(digest, CoverfinderError):
-                        on_error(digest)
-                    else:
-                        outcomes[_record(catalogue, digest, file.name)] += 1
-            progress("Storing covers", start + len(batch), len(files))
+    stored = zip(files, in_threads(partial(_store, catalogue.folder), files, "Storing covers", progress), strict=True)
+    while batch := list(islice(stored, _BATCH)):
+        with catalogue.transaction():
+            for file, digest in batch:
+                if isinstance(digest, CoverfinderError):
+                    on_error(digest)
+                else:
+                    outcomes[_record(catalogue, digest, file.name)] += 1
     return CoverSummary(**outcomes)
 
 

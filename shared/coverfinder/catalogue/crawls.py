@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable
 
-from coverfinder.catalogue.changes import read_books
+from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.database import Catalogue, json_list
 from coverfinder.records import Book
 from coverfinder.sources.records import Item, Page, Validators
@@ -64,11 +64,6 @@ def cover_hashes(catalogue: Catalogue) -> dict[str, bytes | None]:
 def save_cover_hashes(catalogue: Catalogue, hashes: Iterable[tuple[str, bytes]]) -> None:
     with catalogue.transaction():
         catalogue.executemany("REPLACE INTO cover_hashes VALUES (?, ?)", hashes)
-
-
-def editions_of_work(catalogue: Catalogue, work_key: str) -> list[Book]:
-    sql = "SELECT editions.id FROM editions JOIN works ON works.id = work_id WHERE works.key = ?"
-    return list(read_books(catalogue, catalogue.column(sql, (work_key,))))
 
 
 def is_users_book(catalogue: Catalogue, book_id: int) -> bool:

@@ -90,6 +90,13 @@ class Catalogue:
     def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         return [row[0] for row in self.execute(sql, parameters)]
 
+    def rows_among(self, select: str, column: str, ids: Sequence[int] | None) -> sqlite3.Cursor:
+        """The rows whose `column` is one of `ids`, or all of them for None, in order of id."""
+        if ids is None:
+            return self.execute(f"{select} ORDER BY id")
+        among = f"{select} WHERE {column} IN (SELECT value FROM json_each(?)) ORDER BY id"
+        return self.execute(among, (json_list(map(int, ids)),))
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All of the block's writes or none. Inside another transaction it commits nothing itself."""

@@ -1,6 +1,7 @@
 """Covers and spine crops: their files, and the books that they belong to."""
 
 import hashlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -78,6 +79,12 @@ def pictures_of(catalogue: Catalogue, book_id: int) -> list[PictureRecord]:
         "SELECT id, edition_id, kind, digest, origin, source FROM pictures WHERE edition_id = ? ORDER BY id", (book_id,)
     )
     return [PictureRecord(*row) for row in rows]
+
+
+def read_pictures(catalogue: Catalogue, book_ids: Sequence[int] | None = None) -> Iterator[Picture]:
+    """In order of id."""
+    columns = "SELECT id, edition_id, kind, digest FROM pictures"
+    return (Picture(*row) for row in catalogue.rows_among(columns, "edition_id", book_ids))
 
 
 def books_with_picture(catalogue: Catalogue, digest: str) -> list[int]:

@@ -3,7 +3,7 @@
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.stocktake import waiting_counts
 from coverfinder.errors import InvalidInputError, NotFoundError
-from coverfinder.scans.names import name_key, natural_order, place_name, room_of
+from coverfinder.place_names import name_key, natural_order, place_name, room_of
 from coverfinder.scans.records import Place, ScanPhoto
 
 _SELECT = """

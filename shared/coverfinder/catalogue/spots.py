@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from coverfinder.catalogue.changes import read_books
+from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.database import Catalogue, Parameters, json_list
 from coverfinder.catalogue.sightings import BEST_SIGHTING, LAST_SIGHTING, StoredSighting, sightings_by_id
 from coverfinder.errors import NotFoundError
@@ -88,13 +88,6 @@ def places_showing(catalogue: Catalogue, work_id: int) -> list[PlaceRef]:
         (work_id,),
     )
     return [PlaceRef(*row) for row in rows]
-
-
-def editions_of_work(catalogue: Catalogue, book_id: int) -> list[int]:
-    """The book and its other editions."""
-    return catalogue.column(
-        "SELECT id FROM editions WHERE work_id = (SELECT work_id FROM editions WHERE id = ?)", (book_id,)
-    )
 
 
 def list_doubts(catalogue: Catalogue, doubts: Doubts, after: int = 0, limit: int | None = None) -> list[Spot]:

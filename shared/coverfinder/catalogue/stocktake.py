@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from typing import Literal
 
-from coverfinder.catalogue.changes import read_books
+from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.copies import add_copy, delete_copy, get_copy, move_copies, return_copy
 from coverfinder.catalogue.database import Catalogue, Parameters, json_list
 from coverfinder.catalogue.scans import as_place, get_photo

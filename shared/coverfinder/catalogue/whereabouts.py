@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from coverfinder.catalogue.books import edition_row
-from coverfinder.catalogue.changes import as_book
+from coverfinder.catalogue.books import as_book, edition_row
 from coverfinder.catalogue.copies import Copy, copies_of
 from coverfinder.catalogue.database import Catalogue, json_list
 from coverfinder.catalogue.pictures import PictureRecord, pictures_of

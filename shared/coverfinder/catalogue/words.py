@@ -8,10 +8,10 @@ from rapidfuzz.distance import OSA
 
 from coverfinder.catalogue.database import Catalogue, json_list
 from coverfinder.catalogue.details import Details
-from coverfinder.titles import fold
+from coverfinder.titles import UNSPACED, fold
 
 MAX_RESPELLINGS = 64
-_UNSPACED_LETTER = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")  # kana and Han: each is searched for as a word
+_UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 _INITIALS = re.compile(r"\b[a-z](?: [a-z])+\b")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from coverfinder.catalogue.cover_files import CoverFile, add_cover_files, images_under
+from coverfinder.catalogue.cover_files import CoverFile, add_cover_files
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.importing import import_list
 from coverfinder.catalogue.shelves import shelves_of
@@ -18,6 +18,7 @@ from coverfinder.indexing import update_index
 from coverfinder.lists.entries import BookList
 from coverfinder.lists.reading import SUFFIXES, read_list_file
 from coverfinder.photos.decoding import PictureFile
+from coverfinder.photos.folders import images_under
 from coverfinder.settings import Settings
 
 _LIST_SUFFIXES = SUFFIXES | {".numbers", ".ods", ".xls", ".xlsx"}  # the reader says what to do with a workbook

@@ -4,7 +4,7 @@ from typing import get_args
 
 import click
 
-from coverfinder.catalogue.changes import read_books
+from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.search import Filter, Query, Sort, search
 from coverfinder.commands.output import json_option, print_json, print_table, say

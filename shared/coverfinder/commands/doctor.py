@@ -86,7 +86,7 @@ def _data_folder(settings: Settings) -> str:
 
 
 def _catalogue(settings: Settings) -> str:
-    from coverfinder.catalogue.changes import read_books
+    from coverfinder.catalogue.books import read_books
     from coverfinder.catalogue.database import Catalogue
 
     if not settings.folder.catalogue.exists():

@@ -15,6 +15,7 @@ from rich.progress import Progress as ProgressBars
 
 from coverfinder.errors import CoverfinderError
 from coverfinder.progress import Progress
+from coverfinder.text import printable
 
 _MAX_COLUMN_WIDTH = 56
 
@@ -44,8 +45,7 @@ def say(message: str) -> None:
 
 def _plain(value: object) -> str:
     """Users' text is never a terminal escape."""
-    text = "" if value is None else str(value)
-    return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
+    return "" if value is None else printable(str(value))
 
 
 class Failures:

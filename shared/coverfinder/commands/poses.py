@@ -105,11 +105,11 @@ def locate(
     photos: tuple[Path, ...],
 ) -> None:
     """Find where each photo was taken, or say that it is lost."""
+    from coverfinder.photos.batches import for_each_photo
     from coverfinder.photos.photo import Photo
     from coverfinder.poses import locating
     from coverfinder.poses.camera_files import read_camera_file
     from coverfinder.poses.maps import load_map
-    from coverfinder.scenes.parallel import for_each_photo
 
     if camera_path and estimate_focal:
         raise click.UsageError("--camera does not go with --estimate-focal")

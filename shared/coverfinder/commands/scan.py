@@ -18,8 +18,8 @@ from coverfinder.commands.output import (
     progress_bars,
     say,
 )
+from coverfinder.place_names import place_name
 from coverfinder.results import PhotoResult
-from coverfinder.scans.names import place_name
 from coverfinder.scans.records import Change
 from coverfinder.scans.reports import ScanReport, report_scan
 from coverfinder.scans.review import accept_all

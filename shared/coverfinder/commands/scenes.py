@@ -100,8 +100,8 @@ def classify(model_path: Path, together: bool, network: str | None, as_json: boo
     """Name the class of each photo."""
     import numpy as np
 
+    from coverfinder.photos.batches import for_each_photo
     from coverfinder.scenes.model import load_model
-    from coverfinder.scenes.parallel import for_each_photo
     from coverfinder.views import fuse
 
     model = load_model(model_path, network)

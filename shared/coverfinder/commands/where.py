@@ -4,7 +4,7 @@ from datetime import datetime
 
 import click
 
-from coverfinder.catalogue.changes import read_books
+from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.copies import Copy, copies_of
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.details import one_line

@@ -2,10 +2,8 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from coverfinder.covers.experts import Expert
@@ -14,6 +12,7 @@ from coverfinder.index.book_table import BookTable
 from coverfinder.index.generation import Bank, Part, Segment, Store, tail_to_merge
 from coverfinder.index.packs import Pack
 from coverfinder.index.tree_file import load_tree, save_tree
+from coverfinder.parallel import cores, in_threads
 from coverfinder.progress import Progress
 from coverfinder.retrieval.descriptors import LENGTH
 from coverfinder.retrieval.features import Features
@@ -132,7 +131,7 @@ class BankBuilder:
             rows = Pack.load(self.store, pack).descriptors[::step]
             sample[start : start + len(rows)] = rows
             start += len(rows)
-        tree = VocabularyTree.train(sample, self.tree_options, total=total, threads=cv2.getNumberOfCPUs())
+        tree = VocabularyTree.train(sample, self.tree_options, total=total, threads=cores())
         del sample
         self.progress("Training the vocabulary", 1, 1)
         return Bank(save_tree(self.store, tree, total), (self._segment(tree, packs),))
@@ -162,9 +161,4 @@ class BankBuilder:
         return Segment(postings, tuple(packs))
 
     def _in_parallel(self, stage: str, work: Callable, items: Sequence) -> Iterator:
-        """In order, and a pack's worth at a time, so that results never pile up."""
-        with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
-            for start in range(0, len(items), _PICTURES_A_PACK):
-                for done, result in enumerate(pool.map(work, items[start : start + _PICTURES_A_PACK]), start + 1):
-                    self.progress(f"{stage} ({self.expert.name})", done, len(items))
-                    yield result
+        return in_threads(work, items, f"{stage} ({self.expert.name})", self.progress)

@@ -1,7 +1,6 @@
 """A generation is a small manifest that names immutable parts. Replacing that one file changes the index at once."""
 
 import json
-import os
 import secrets
 import shutil
 import time
@@ -14,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from coverfinder.errors import DamagedIndexError
-from coverfinder.files import replacing
+from coverfinder.files import flush_to_disk, replacing
 
 FORMAT = 1  # raise it when features, signatures or files change: an index of another format is made again
 _MANIFEST = "generation.json"
@@ -114,8 +113,7 @@ class Store:
         try:
             yield part
             for path in self.path(part).rglob("*.*"):
-                with path.open("rb") as file:
-                    os.fsync(file.fileno())
+                flush_to_disk(path)
         except BaseException:
             shutil.rmtree(self.path(part), ignore_errors=True)
             raise

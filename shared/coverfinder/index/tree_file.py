@@ -6,7 +6,6 @@ from typing import NoReturn
 import numpy as np
 
 from coverfinder.index.generation import FORMAT, Part, Store
-from coverfinder.retrieval.descriptors import LENGTH
 from coverfinder.retrieval.vocabulary import VocabularyTree
 
 _PICKLE = "tree.pickle"
@@ -34,9 +33,4 @@ def load_tree(store: Store, part: Part) -> VocabularyTree:
             counts = np.frombuffer(_PlainUnpickler(file).load()["child_counts"], "<u2")
         except (pickle.UnpicklingError, IndexError, OverflowError, MemoryError) as error:
             raise ValueError(f"the tree's file is not a tree: {error}") from error
-        tree = VocabularyTree.from_child_counts(centres, counts)
-        # Compiled code checks no bounds, so a tree that points outside itself, or back up, must not reach it.
-        downward = (tree.children[:, 0] > np.arange(len(counts))) | (counts == 0)
-        if centres.shape != (counts.sum() + 1, LENGTH) or len(counts) != len(centres) or not downward.all():
-            raise ValueError("the tree does not fit its centres")
-    return tree
+        return VocabularyTree.from_child_counts(centres, counts).checked()

@@ -60,6 +60,15 @@ def _any_authors(row: Row) -> list[str]:
     return names_in(row["authors"]) + listed_names(row["more_authors"])
 
 
+def without_subjects(content: bytes) -> bytes:
+    """LibraryThing's Subjects column, which is not read, holds bytes of library catalogues amid its UTF-8."""
+    before, found, _ = content[:4096].partition(b"\n")[0].partition(b"\tSubjects\t")
+    if not found:
+        return content
+    subjects = re.compile(rb"^((?:[^\t\n]*+\t){%d})([^\t\n]*)" % (before.count(b"\t") + 1), re.MULTILINE)
+    return subjects.sub(lambda line: line[1] + line[2].translate(None, bytes(range(128, 256))), content)
+
+
 def _librarything_shelf(row: Row) -> str:
     """A book is in several collections at once, and these say whether it is owned."""
     collections = {fold(name): name for name in items_of(row["shelf"])}

@@ -25,7 +25,7 @@ from coverfinder.lists.formats import (
 )
 from coverfinder.lists.tables import MAX_LIST_BYTES, MAX_ROWS, Header, find_header, lines_of, rows_of, too_many_rows
 from coverfinder.lists.typed_lists import typed_rows
-from coverfinder.scans.names import place_name
+from coverfinder.place_names import place_name
 from coverfinder.titles import fold
 
 SUFFIXES = frozenset({".csv", ".tab", ".text", ".tsv", ".txt"})

@@ -7,9 +7,9 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-import chardet
-
 from coverfinder.errors import InvalidInputError, TooLargeError
+from coverfinder.lists.formats import without_subjects
+from coverfinder.text import decoded
 from coverfinder.titles import fold
 
 MAX_LIST_BYTES = 128 * 1024 * 1024
@@ -18,14 +18,8 @@ MAX_ROWS = 500_000
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_LINES = 30
 _MAX_HEADER_LENGTH = 20_000
-# What spreadsheets save in. Among all the encodings there are, a short list fits the wrong one too often.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "latin-1", "mac-roman"),
-    *("cp1250", "cp1251", "cp932", "gb18030", "cp949"),
-)
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_NOT_ASCII = bytes(range(128, 256))
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _MARKUP = re.compile(r"\s*(?:%PDF|<[?!]|<html|\{\\rtf|\[?\s*\{\s*\")", re.IGNORECASE)
 
@@ -42,9 +36,7 @@ def lines_of(content: bytes) -> list[str]:
         raise TooLargeError(f"the list is over the limit of {MAX_LIST_BYTES >> 20} MB; split it")
     if content.startswith(_WORKBOOK_SIGNATURES):
         raise InvalidInputError("this is a workbook or an archive, not a list; save it as CSV")
-    content = _without_stray_bytes(content)
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
-    text = _TERMINAL_COLOUR.sub("", content.decode(encoding or "utf-8", "replace"))
+    text = _TERMINAL_COLOUR.sub("", decoded(without_subjects(content)))
     if not text or text.isspace():
         raise InvalidInputError("the file is empty")
     if len(_NOT_TEXT.findall(text[:4096])) > 2 + len(text[:4096]) // 50 or _MARKUP.match(text[:4096]):
@@ -54,15 +46,6 @@ def lines_of(content: bytes) -> list[str]:
     if len(lines) > 4 * MAX_ROWS:
         raise too_many_rows()
     return lines
-
-
-def _without_stray_bytes(content: bytes) -> bytes:
-    """LibraryThing writes UTF-8, but leaves bytes of a library-catalogue encoding in Subjects, which is not read."""
-    before, found, _ = content[:_MAX_HEADER_LENGTH].partition(b"\n")[0].partition(b"\tSubjects\t")
-    if not found:
-        return content
-    subjects = re.compile(rb"^((?:[^\t\n]*+\t){%d})([^\t\n]*)" % (before.count(b"\t") + 1), re.MULTILINE)
-    return subjects.sub(lambda line: line[1] + line[2].translate(None, _NOT_ASCII), content)
 
 
 def too_many_rows() -> TooLargeError:

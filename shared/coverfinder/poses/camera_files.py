@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pycolmap
-from charset_normalizer import from_path
 
-from coverfinder.catalogue.cover_files import images_under
 from coverfinder.errors import CoverfinderError, InvalidInputError, NotFoundError, TooLargeError
+from coverfinder.photos.folders import images_under
 from coverfinder.poses.cameras import KnownCamera, Pose, nearest_rotation
+from coverfinder.text import decoded
 
 MAX_PHOTOS = 5000  # a map is held in memory, at about 0.6 MB a photo
 Sources = dict[Path, KnownCamera | None]
@@ -76,7 +76,7 @@ def read_camera_file(path: Path) -> KnownCamera:
 def _read_rows(path: Path) -> list[list[float]]:
     if path.stat().st_size > _MAX_CAMERA_BYTES:
         raise TooLargeError(f"{path}: over {_MAX_CAMERA_BYTES >> 10} kB, so not a camera file")
-    lines = enumerate(str(from_path(path).best() or "").splitlines(), 1)
+    lines = enumerate(decoded(path.read_bytes()).splitlines(), 1)
     filled = [(number, words) for number, line in lines if (words := re.findall(r"[^\s,;]+", line.partition("#")[0]))]
     rows = []
     for (number, words), meaning in zip(filled, _LINES, strict=False):

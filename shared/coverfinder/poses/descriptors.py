@@ -86,12 +86,7 @@ class TreeDescriptor:
 
     def restore(self, arrays: dict[str, np.ndarray]) -> None:
         centres, children = arrays["centres"].astype(np.uint8), arrays["children"].astype(np.int32)
-        first, count = children.astype(np.int64).T
-        # The compiled descent checks no bounds, and would never leave a cycle.
-        sound = (count == 0) | ((count > 0) & (first > np.arange(len(first))) & (first + count <= len(first)))
-        if centres.shape != (len(children), 128) or not len(children) or not sound.all():
-            raise ValueError("not a tree")
-        self.tree, self.rarity = VocabularyTree(centres, children), arrays["rarity"]
+        self.tree, self.rarity = VocabularyTree(centres, children).checked(), arrays["rarity"]
 
     def _counts(self, photo: Appearance) -> np.ndarray:
         return np.bincount(self.tree.quantise(photo.features.descriptors)[:, 0], minlength=self.tree.num_words)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from coverfinder.errors import InvalidInputError
+from coverfinder.photos.batches import for_each_photo, in_parallel
 from coverfinder.photos.photo import Photo
 from coverfinder.poses.camera_files import Sources
 from coverfinder.poses.cameras import Pose, guessed_camera
@@ -17,7 +18,6 @@ from coverfinder.poses.reconstruction import reconstruct
 from coverfinder.poses.triangulation import Matches, triangulate
 from coverfinder.progress import Progress, unreported
 from coverfinder.scenes.networks import DINOV2, lasting_name, require_extra
-from coverfinder.scenes.parallel import for_each_photo, in_parallel
 from coverfinder.scenes.pictures import working_pixels
 
 OnError = Callable[[Exception], None]

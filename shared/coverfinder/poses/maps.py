@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from coverfinder.array_files import ArchiveFormat
 from coverfinder.errors import InvalidInputError
 from coverfinder.poses.cameras import Pose, camera_as_plain, camera_from_plain
 from coverfinder.poses.descriptors import Descriptor, new_descriptor
 from coverfinder.poses.matching import View
 from coverfinder.poses.triangulation import Structure
 from coverfinder.retrieval.features import Features
-from coverfinder.scenes.archive import ArchiveFormat
 
 MAP_FILE = ArchiveFormat("map", 1, "coverfinder poses map")
 

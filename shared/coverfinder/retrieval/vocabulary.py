@@ -67,6 +67,14 @@ class VocabularyTree:
         """The nodes are in breadth-first order, so the counts say where each one's children are."""
         return cls(centres, np.column_stack([1 + counts.cumsum() - counts, counts]).astype(np.int32))
 
+    def checked(self) -> "VocabularyTree":
+        """For one that was read from a file. The compiled descent checks no bounds, and would never leave a cycle."""
+        first, count = self.children.astype(np.int64).T
+        downward = (count > 0) & (first > np.arange(len(first))) & (first + count <= len(first))
+        if not len(first) or self.centres.shape != (len(first), LENGTH) or not (downward | (count == 0)).all():
+            raise ValueError("the tree does not fit its centres")
+        return self
+
     def quantise(self, descriptors: np.ndarray, probes: int = 1, beam: int | None = None) -> np.ndarray:
         """(n, probes) int32 visual words, nearest first; -1 where the tree has too few.
 

@@ -10,10 +10,10 @@ from coverfinder.catalogue.scans import reference_photos
 from coverfinder.catalogue.spots import places_showing
 from coverfinder.geometry import as_corners
 from coverfinder.photos.photo import Photo
+from coverfinder.place_names import room_of
 from coverfinder.records import Book
 from coverfinder.results import Corners, PhotoResult
 from coverfinder.scans.absence import vacated_spots
-from coverfinder.scans.names import room_of
 from coverfinder.scans.observing import standing
 from coverfinder.scans.overlap import View
 from coverfinder.scans.pairing import Seen, pair_books, share_in_view

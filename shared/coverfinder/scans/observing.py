@@ -7,11 +7,10 @@ from PIL import Image
 
 from coverfinder.catalogue.sightings import Observation
 from coverfinder.geometry import as_corners, side_lengths
-from coverfinder.results import Corners, Evidence, Match, PhotoResult, Unknown
+from coverfinder.results import SURE, Corners, Evidence, Match, PhotoResult, Unknown
 from coverfinder.scans.storage import store_crop
 from coverfinder.settings import DataFolder
 
-SURE = 0.9  # a match of this confidence is recorded without asking
 _SUGGESTED_SCORE = 0.6  # a candidate that accept-all takes scores this much,
 _SUGGESTED_LEAD = 0.15  # and this much more than any other work
 _EDGE = 0.003  # an outline within this share of the photo from its edge may be cut off

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from coverfinder.catalogue.changes import read_books
+from coverfinder.catalogue.books import editions_of
 from coverfinder.catalogue.copies import copies_of
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.identity import find_book
 from coverfinder.catalogue.scans import as_place
-from coverfinder.catalogue.spots import editions_of_work
 from coverfinder.records import Book
-from coverfinder.results import Corners, Match, PhotoResult, Unknown
-from coverfinder.scans.observing import SURE
+from coverfinder.results import SURE, Corners, Match, PhotoResult, Unknown
 from coverfinder.scans.records import PlaceRef
 
 Verdict = Literal["yes", "other_edition", "no", "unsure"]
@@ -81,7 +79,7 @@ def _edition_verdict(book: Book | None, copies: list[OwnedCopy]) -> Verdict:
 
 def _holdings(catalogue: Catalogue, book_id: int | None) -> tuple[Book | None, list[OwnedCopy]]:
     """The book, unless it has been deleted, and the copies of its work."""
-    editions = {book.id: book for book in read_books(catalogue, editions_of_work(catalogue, book_id or 0))}
+    editions = {book.id: book for book in editions_of(catalogue, book_id or 0)}
     copies = [
         OwnedCopy(copy.id, editions[copy.book_id], as_place(copy.place_id, copy.place or ""), copy.lent_to)
         for own in copies_of(catalogue, list(editions)).values()

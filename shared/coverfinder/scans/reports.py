@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from coverfinder.catalogue.changes import read_books
+from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.places import get_place, unseen_copies
 from coverfinder.catalogue.scans import get_scan, photos_of_scan, reference_photos

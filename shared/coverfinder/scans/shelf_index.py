@@ -147,7 +147,7 @@ class ShelfIndex:
 def _load(path: Path) -> _Lists | None:
     with suppress(*_UNREADABLE), np.load(path) as stored:
         if stored["version"] == _VERSION:
-            tree = VocabularyTree(stored["centres"], stored["children"])
+            tree = VocabularyTree(stored["centres"], stored["children"]).checked()
             file = InvertedFile(stored["starts"], stored["entries"])
             return _Lists(tree, file, stored["digests"].tolist(), stored["rooms"], int(stored["trained_on"]))
     return None

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from coverfinder.photos.batches import in_parallel
 from coverfinder.progress import Progress, unreported
 from coverfinder.scenes.dense_sift import DenseFeatures, dense_sift, facing_right
-from coverfinder.scenes.parallel import in_parallel
 from coverfinder.scenes.pictures import as_grey
 
 _BIN_SIZES_PX = (4, 5.7, 8, 11.3, 16)  # patches of 16 to 64 pixels

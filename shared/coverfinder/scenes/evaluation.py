@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.metrics import confusion_matrix
 
 from coverfinder.errors import InvalidInputError
+from coverfinder.plots import figure_at
 from coverfinder.progress import Progress, unreported
 from coverfinder.scenes.dataset import LabelledPictures
 from coverfinder.scenes.model import ModelOptions, SceneModel
-from coverfinder.scenes.plots import figure_at
 
 Split = tuple[np.ndarray, np.ndarray]  # the rows to train on, and the rows to test
 

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from coverfinder.photos.batches import in_parallel
 from coverfinder.photos.distortions import distort
 from coverfinder.photos.quality import DISTORTIONS
 from coverfinder.progress import Progress, unreported
@@ -13,7 +14,6 @@ from coverfinder.results import Distortion
 from coverfinder.scenes.dataset import LabelledPictures
 from coverfinder.scenes.evaluation import Evaluation, Split
 from coverfinder.scenes.experts import ExpertOptions, Experts, route
-from coverfinder.scenes.parallel import in_parallel
 
 _WAYS = ("single", "routed", "right_expert")
 

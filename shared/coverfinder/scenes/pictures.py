@@ -1,4 +1,4 @@
-"""Pictures at the working size of the scene encoders, and folders of labelled ones."""
+"""Pictures at the working size of the scene encoders."""
 
 import cv2
 import numpy as np

@@ -10,17 +10,13 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from coverfinder.catalogue import sources
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.errors import CoverfinderError, InvalidInputError
+from coverfinder.errors import ConflictError, InvalidInputError
 from coverfinder.settings import DataFolder
 from coverfinder.sources.logins import Login, has_login, write_login
 from coverfinder.sources.records import Run, Source, SourceKind, SourceOptions
 from coverfinder.sources.urls import origin_of, web_url
 
 SourceState = Literal["new", "off", "queued", "running", "paused", "done", "failed"]
-
-
-class ConflictError(CoverfinderError):
-    code = "conflict"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from coverfinder.areas import area, share_inside, shared_area
 from coverfinder.geometry import as_corners, side_lengths
 from coverfinder.records import Book
-from coverfinder.results import Candidate, Match, Unknown
+from coverfinder.results import SURE, Candidate, Match, Unknown
 from coverfinder.spines.boxes import TextBox, axis_of, quarter_turn
 from coverfinder.spines.evidence import entry_of, log_odds, rough_share
 from coverfinder.spines.lettering import Face, main_direction
@@ -18,7 +18,6 @@ from coverfinder.spines.title_index import TitleIndex
 from coverfinder.spines.wording import Token, tokenise
 
 MATCH_PROBABILITY = 0.75
-SURE_PROBABILITY = 0.9
 _WORKS_WEIGHED = 4
 _CANDIDATES = 3
 _SHELF_SPINES = 4
@@ -76,7 +75,7 @@ def name_faces(faces: Sequence[Face], titles: TitleIndex) -> list[Verdict]:
     verdicts = [part for face in faces for part in _split(judge(face, titles), titles)]
     verdicts = _joined(verdicts, titles)
     spines = sum(verdict.face.kind == "spine" and bool(verdict.tokens) for verdict in verdicts)
-    if spines >= _SHELF_SPINES or any(verdict.probability >= SURE_PROBABILITY for verdict in verdicts):
+    if spines >= _SHELF_SPINES or any(verdict.probability >= SURE for verdict in verdicts):
         return verdicts
     # Nothing shows that these are books at all, and many a street sign is also a title.
     return [replace(v, candidates=[replace(c, score=0.8 * c.score) for c in v.candidates]) for v in verdicts]
@@ -104,9 +103,9 @@ def _split(whole: Verdict, titles: TitleIndex) -> list[Verdict]:
         share = ((start + end) / 2 - (a + d) @ across / 2) / side_lengths(face.quad)[0]
         top, bottom = a + share * (b - a), d + share * (c - d)
         left = judge(Face.of(np.array([a, top, bottom, d]), before), titles)
-        if left.probability > SURE_PROBABILITY:
+        if left.probability > SURE:
             right = judge(Face.of(np.array([top, b, c, bottom]), after), titles)
-            if right.probability > SURE_PROBABILITY:
+            if right.probability > SURE:
                 return [left, right]
     return [whole]
 
@@ -135,13 +134,13 @@ def _two_sides(a: Face, b: Face) -> bool:
 
 def _read_as_one(a: Verdict, b: Verdict, titles: TitleIndex) -> Verdict | None:
     best = max(a.probability, b.probability)
-    if not (a.tokens and b.tokens and 0.01 < best < SURE_PROBABILITY and _touch(a.face.quad, b.face.quad)):
+    if not (a.tokens and b.tokens and 0.01 < best < SURE and _touch(a.face.quad, b.face.quad)):
         return None
     quad = TextBox.around(np.concatenate([a.face.quad, b.face.quad])).quad
     if area(quad) > 1.5 * (area(a.face.quad) + area(b.face.quad)):
         return None
     both = judge(Face.of(quad, a.face.lines + b.face.lines), titles)
-    return both if both.probability > SURE_PROBABILITY else None
+    return both if both.probability > SURE else None
 
 
 def _touch(a: np.ndarray, b: np.ndarray) -> bool:

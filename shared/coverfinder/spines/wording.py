@@ -12,13 +12,12 @@ from coverfinder.spines import vocabulary
 from coverfinder.spines.boxes import quarter_turn
 from coverfinder.spines.lettering import Line
 from coverfinder.spines.title_index import TitleIndex, WordUse
-from coverfinder.titles import fold, without_edition
+from coverfinder.titles import UNSPACED, fold, without_edition
 
 Role = Literal["word", "name", "printing"]
 
-_HAN = "\u3040-\u30ff\u3400-\u9fff"  # with kana
-_TERM = re.compile(f"[{_HAN}]|[^ {_HAN}]+")
-_HAS_HAN = re.compile(f"[{_HAN}]")
+_TERM = re.compile(f"[{UNSPACED}]|[^ {UNSPACED}]+")
+_HAS_HAN = re.compile(f"[{UNSPACED}]")
 _PRINTED = re.compile(r"[•·|/]|[^•·|/]+")
 _DIGIT_IN_WORD = re.compile(r"(?<=[a-z])[01](?=[a-z])|\b[01](?=[a-z]{2})(?!st)")  # a misread O or I
 _CLASS_MARK = re.compile(r"\.?[A-Z]{1,2}\d{2,4}\b|\d{3,4}\.\d")

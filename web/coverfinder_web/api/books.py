@@ -1,7 +1,7 @@
 """The library: searching it, a page a book, and edits to one book or to many."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -12,15 +12,13 @@ from coverfinder.catalogue.places import ensure_place
 from coverfinder.catalogue.search import Filter, LibraryCounts, Query, Sort, library_counts, search
 from coverfinder.catalogue.whereabouts import BookPage, ListedBook, book_page, listed_books
 from coverfinder_web.context import catalogue
-from coverfinder_web.routing import MAX_ID, Routes
+from coverfinder_web.routing import Id, Routes
 
 routes = Routes("books")
 
 MAX_PAGE_BOOKS = 200
 MAX_BULK_BOOKS = 10_000
 MAX_MERGED_BOOKS = 200
-
-_Id = Annotated[int, Field(ge=1, le=MAX_ID)]
 
 
 class Search(BaseModel):
@@ -67,7 +65,7 @@ class NewBook(BookDetails):
 
 
 class Chosen(BaseModel):
-    ids: list[_Id] = Field(max_length=MAX_BULK_BOOKS)
+    ids: list[Id] = Field(max_length=MAX_BULK_BOOKS)
 
 
 class Move(Chosen):
@@ -80,8 +78,8 @@ class BulkEdit(Chosen):
 
 
 class Merge(BaseModel):
-    ids: list[_Id] = Field(max_length=MAX_MERGED_BOOKS)
-    into: _Id | None = Field(None, description="By default the first whose title is not provisional")
+    ids: list[Id] = Field(max_length=MAX_MERGED_BOOKS)
+    into: Id | None = Field(None, description="By default the first whose title is not provisional")
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ from coverfinder.errors import TooLargeError
 from coverfinder.lists.reading import read_list
 from coverfinder.lists.tables import MAX_LIST_BYTES
 from coverfinder_web.context import catalogue
-from coverfinder_web.enqueueing import JobReply, start_job, upload_name
+from coverfinder_web.enqueueing import JobReply, start_job
 from coverfinder_web.routing import File, Files, Routes
+from coverfinder_web.uploaded import upload_name
 
 routes = Routes("imports")
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from flask import Response, send_file
 from pydantic import BaseModel, Field, model_validator
@@ -11,21 +11,19 @@ from coverfinder.errors import NotFoundError, TooLargeError
 from coverfinder.jobs.records import MATCH, Job
 from coverfinder.jobs.store import KEEP_ENDED_S
 from coverfinder.jobs.uploads import uploads_of
-from coverfinder.photos.decoding import MAX_BYTES, PictureFile
-from coverfinder.scans.names import place_name
+from coverfinder.place_names import place_name
 from coverfinder_web.context import folder, jobs
-from coverfinder_web.enqueueing import JobReply, accepted, add_with_files, check_queue, upload_name
+from coverfinder_web.enqueueing import JobReply, accepted, add_with_files, check_queue
 from coverfinder_web.errors import ApiError
-from coverfinder_web.routing import MAX_ID, Files, Routes
+from coverfinder_web.routing import Files, Id, Routes
+from coverfinder_web.uploaded import check_picture, upload_name
 
 routes = Routes("jobs")
 
 MAX_PHOTOS = 100
 MAX_PHOTOS_TOGETHER = 20
 
-_Id = Annotated[int, Field(ge=1, le=MAX_ID)]
-_one_in_memory = threading.Lock()  # bounds a web process's memory, however many large photos arrive at once
-_one_converting = threading.Lock()
+_one_converting = threading.Lock()  # a 200 MP photo takes hundreds of megabytes to decode
 
 
 class PhotoJob(BaseModel):
@@ -33,8 +31,8 @@ class PhotoJob(BaseModel):
     only: Literal["covers", "spines"] | None = None
     together: bool = Field(False, description="The photos show the same books")
     place: str | None = Field(None, description="Record what stands at the place of this name")
-    scan: _Id | None = Field(None, description="Add the photos to this scan")
-    find: _Id | None = Field(None, description="Point to this book")
+    scan: Id | None = Field(None, description="Add the photos to this scan")
+    find: Id | None = Field(None, description="Point to this book")
     key: str | None = Field(None, max_length=200, description="Sent again, it gives the first job, not a second")
 
     @model_validator(mode="before")
@@ -63,9 +61,8 @@ def upload_photos(form: PhotoJob) -> JobReply:
     if form.key and (known := jobs().get(job.id)) and known.state != "failed":
         return accepted(known)
     check_queue(job.queue)
-    for name, file in zip(job.files, form.photo, strict=True):
-        with _one_in_memory:
-            PictureFile(file.stream.read(MAX_BYTES + 1), name)
+    for file in form.photo:
+        check_picture(file)
     return accepted(add_with_files(job, form.photo))
 
 

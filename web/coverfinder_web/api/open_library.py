@@ -6,10 +6,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from coverfinder.catalogue import lookups, sources
 from coverfinder.catalogue.lookups import Lookup
-from coverfinder.errors import InvalidInputError
+from coverfinder.errors import ConflictError, InvalidInputError
 from coverfinder.isbn import parse_isbn
 from coverfinder.sources.records import OPEN_LIBRARY, OPEN_LIBRARY_SENDS
-from coverfinder.sources.registry import ConflictError
 from coverfinder.sources.searches import search_words
 from coverfinder_web.context import catalogue, jobs
 from coverfinder_web.routing import Routes

@@ -1,27 +1,23 @@
 """Serving the books' pictures, and changing which one stands for a book."""
 
 import re
-import threading
 from typing import Literal
 
 from flask import Response, send_file
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from coverfinder.catalogue import pictures
 from coverfinder.catalogue.books import get_book
-from coverfinder.catalogue.cover_files import store_cover
 from coverfinder.catalogue.whereabouts import BookPage, book_page
 from coverfinder.errors import NotFoundError
-from coverfinder.photos.decoding import MAX_BYTES, PictureFile
 from coverfinder_web.context import catalogue, folder
-from coverfinder_web.enqueueing import upload_name
-from coverfinder_web.routing import MAX_ID, File, Routes
+from coverfinder_web.routing import File, Id, Routes
+from coverfinder_web.uploaded import store_as_cover, upload_name
 
 routes = Routes("pictures")
 
 _DIGEST = re.compile(r"[0-9a-f]{32}")
 _A_YEAR_S = 365 * 24 * 3600
-_one_in_memory = threading.Lock()  # a 200 MP picture takes hundreds of megabytes to decode
 
 
 class PictureSize(BaseModel):
@@ -33,7 +29,7 @@ class NewCover(BaseModel):
 
 
 class CoverChoice(BaseModel):
-    picture_id: int = Field(ge=1, le=MAX_ID)
+    picture_id: Id
 
 
 @routes.get("/api/pictures/<digest>", media_type="image/jpeg")
@@ -51,9 +47,7 @@ def show_picture(digest: str, query: PictureSize) -> Response:
 def upload_cover(book_id: int, form: NewCover) -> BookPage:
     """Give a book a cover, which then stands for it."""
     get_book(catalogue(), book_id)
-    name = upload_name(form.picture)
-    with _one_in_memory:
-        digest = store_cover(folder(), PictureFile(form.picture.stream.read(MAX_BYTES + 1), name))
+    digest, name = store_as_cover(form.picture), upload_name(form.picture)
     with catalogue().transaction():
         pictures.choose_cover(
             catalogue(), book_id, pictures.add_picture(catalogue(), book_id, digest, "cover", "user", name)

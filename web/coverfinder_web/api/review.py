@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
+from redis import RedisError
 
 from coverfinder.catalogue.decisions import last_action
 from coverfinder.catalogue.details import Details
@@ -12,17 +13,14 @@ from coverfinder.catalogue.spots import Doubts, count_doubts, get_spot, list_dou
 from coverfinder.scans import review
 from coverfinder.scans.records import Spot
 from coverfinder_web.context import catalogue, jobs
-from coverfinder_web.errors import QUEUE_ERRORS
-from coverfinder_web.routing import MAX_ID, Routes
+from coverfinder_web.routing import MAX_ID, Id, Routes
 
 routes = Routes("review")
 
-_Id = Annotated[int, Field(ge=1, le=MAX_ID)]
-
 
 class QueueQuery(BaseModel):
-    place: _Id | None = None
-    scan: _Id | None = None
+    place: Id | None = None
+    scan: Id | None = None
     after: int = Field(0, ge=0, le=MAX_ID, description="The last spot of the page before")
     limit: int = Field(50, ge=1, le=200)
 
@@ -32,7 +30,7 @@ class Decision(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    book_id: _Id | None = None
+    book_id: Id | None = None
     title: str | None = None
     authors: list[str] = []
     isbn: str | None = None
@@ -58,13 +56,13 @@ class HandOutline(BaseModel):
 class Selection(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt filter must not accept the whole queue
 
-    place: _Id | None = None
-    scan: _Id | None = None
-    spot_ids: list[_Id] | None = None
+    place: Id | None = None
+    scan: Id | None = None
+    spot_ids: list[Id] | None = None
 
 
 class UndoRequest(BaseModel):
-    undo_id: _Id | None = Field(None, description="By default, the last action")
+    undo_id: Id | None = Field(None, description="By default, the last action")
 
 
 @dataclass(frozen=True)
@@ -126,5 +124,5 @@ def undo(json: UndoRequest) -> Undone:
 
 def _complete_isbns() -> None:
     """The task does nothing while Open Library is off, and the nightly crawl catches up if Redis is away."""
-    with suppress(*QUEUE_ERRORS):
+    with suppress(RedisError):
         jobs().start("crawl.lookups")

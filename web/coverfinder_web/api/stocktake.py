@@ -9,13 +9,13 @@ from coverfinder.scans.ownership import Answer, owned_by_isbn, owned_in_photos
 from coverfinder.scans.records import Change
 from coverfinder_web.api.jobs import show_job
 from coverfinder_web.context import catalogue
-from coverfinder_web.routing import MAX_ID, Routes
+from coverfinder_web.routing import Id, Routes
 
 routes = Routes("stocktake")
 
 
 class ChangeQuery(BaseModel):
-    place: int | None = Field(None, ge=1, le=MAX_ID)
+    place: Id | None = None
 
 
 class IsbnQuery(BaseModel):

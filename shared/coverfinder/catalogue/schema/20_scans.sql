@@ -1,6 +1,6 @@
 -- Corners are JSON, in pixels of the stored photo. A digest names a file, so a backup may put no path there.
 
-ALTER TABLE places ADD COLUMN key TEXT;  -- scans.names.name_key
+ALTER TABLE places ADD COLUMN key TEXT;  -- place_names.name_key
 CREATE UNIQUE INDEX places_by_key ON places (key);
 
 CREATE TABLE scans (

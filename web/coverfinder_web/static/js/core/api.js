@@ -4,7 +4,7 @@ import { withQuery } from "./router.js";
 
 const PATIENCE_MS = 30_000; // without a limit, a request hangs for minutes when the Wi-Fi fades
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, message, retryAfter) {
     super(message);
     this.status = status; // 0 when the server was not reached

@@ -16,7 +16,7 @@ export function journey(entry) {
   return entry.job ? jobProgress(entry.job) : ["Sent"];
 }
 
-export function jobProgress({ state, stalled, progress: { stage, done, total } }) {
+function jobProgress({ state, stalled, progress: { stage, done, total } }) {
   if (stalled) return ["Waiting for a worker to start"];
   if (state === "queued") return ["Waiting for its turn"];
   return total > 1 ? [`${stage}, ${number(done)} of ${number(total)}`, done / total] : [stage];

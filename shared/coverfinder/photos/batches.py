@@ -1,35 +1,24 @@
-"""Work on many pictures, a core each."""
+"""Numerical work on many pictures, a core each."""
 
 import sys
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
-from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from coverfinder.errors import CoverfinderError
+from coverfinder.parallel import Item, Result, in_threads
 from coverfinder.photos.photo import Photo
 from coverfinder.progress import Progress, unreported
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def in_parallel(
     work: Callable[[Item], Result], items: Sequence[Item], stage: str = "", progress: Progress = unreported
 ) -> Iterator[Result]:
-    """Results in the order of `items`. Only a few are made ahead, so memory stays flat and Ctrl-C is prompt."""
-    threads = cpu_count()
+    """As `in_threads`, for work whose libraries would each start a thread for every core."""
     # BLAS has one limit for the process; OpenMP, which PyTorch uses, has one for each thread.
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads, initializer=_one_openmp_thread) as pool:
-        ahead: deque[Future[Result]] = deque()
-        for done in range(len(items)):
-            ahead.extend(pool.submit(work, item) for item in items[done + len(ahead) : done + 2 * threads])
-            yield ahead.popleft().result()
-            progress(stage, done + 1, len(items))
+    with threadpool_limits(1, "blas"):
+        yield from in_threads(work, items, stage, progress, _one_openmp_thread)
 
 
 def _one_openmp_thread() -> None:
