@@ -1,8 +1,10 @@
+import gc
 import pickle
 import shutil
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -22,6 +24,7 @@ from coverfinder.retrieval.vocabulary import TreeOptions, VocabularyTree
 from coverfinder.sample.books import CLASSICS
 from coverfinder.settings import DataFolder, Settings
 from tests.support.covers import COVERS_ONLY, add_pictures, as_photo, covers_of, match, on_a_table, titles
+from tests.support.library import import_text, numbered_list
 
 COVERS = covers_of(CLASSICS[:14])
 TITLES = list(COVERS)
@@ -98,6 +101,22 @@ def test_a_cover_added_during_a_rebuild_is_not_lost(folder):
     rebuild_index(folder, add_one_meanwhile)
     assert added
     assert finds(folder, 2)
+
+
+def test_a_finder_that_follows_many_edits_keeps_few_files_open(folder):
+    with Catalogue(folder) as catalogue:
+        import_text(catalogue, numbered_list(3000))
+    finder, before = Finder(Settings(folder)), psutil.Process().num_fds()
+    gc.disable()  # a worker's old generations are long-lived, and so are seldom collected
+    try:
+        for number in range(20):
+            with Catalogue(folder) as catalogue:
+                edit_book(catalogue, 2 + number, {"title": f"Edit {number}"})
+            update_index(folder)
+            assert finder.index().table.book(2 + number).title == f"Edit {number}"
+        assert psutil.Process().num_fds() - before < 16  # macOS allows a process 256 in all
+    finally:
+        gc.enable()
 
 
 def test_old_parts_are_cleared_away(folder, monkeypatch):

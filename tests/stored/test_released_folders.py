@@ -1,6 +1,6 @@
 """Each archive is a data folder as a release stored it, less the indexes, which are derived. Never change one."""
 
-import tarfile
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,8 +12,7 @@ RELEASES = sorted(Path(__file__).parent.glob("*.tar.xz"))
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.name)
 def root(request, tmp_path):
-    with tarfile.open(request.param) as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(request.param, tmp_path)
     return tmp_path
 
 

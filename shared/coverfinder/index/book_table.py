@@ -5,7 +5,7 @@ Each segment lists the ids that it supersedes; a book that one lists but does no
 
 import json
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -35,38 +35,44 @@ def write_books(store: Store, superseded: Sequence[int], books: Sequence[Book], 
 
 class BookTable:
     def __init__(self, store: Store, parts: Sequence[Part]) -> None:
-        self._segments = [[store.load(part, name) for name in ("ids", "starts", "records")] for part in reversed(parts)]
+        segments = [[store.load(part, name) for name in ("ids", "starts", "records")] for part in reversed(parts)]
         superseded = np.empty(0, np.uint32)
         titles, pictures = [], [np.empty(0, _PICTURE)]
-        for part, (ids, _, _) in zip(reversed(parts), self._segments, strict=True):
+        for part, (ids, _, _) in zip(reversed(parts), segments, strict=True):
             titles.append((store.path(part) / "titles", ~np.isin(ids, superseded)))
             own = store.load(part, "pictures")
             pictures.append(own[~np.isin(own["book_id"], superseded)])
             superseded = np.concatenate([superseded, store.load(part, "superseded")])
+        # Not a method: the title index would then hold the table in a cycle, and its files open until a collection.
+        self.book = partial(_read_book, segments)
         self.titles = TitleIndex(titles[::-1], self.book)
         self.is_empty = not any(alive.any() for _, alive in titles)
         self._pictures = np.concatenate(pictures)
-
-    def book(self, book_id: int) -> Book:
-        for ids, starts, records in self._segments:
-            row = ids.searchsorted(np.uint32(book_id))
-            if row < len(ids) and ids[row] == book_id:
-                _, work_id, title, authors, *rest = json.loads(records[starts[row] : starts[row + 1]].tobytes())
-                return Book(int(book_id), work_id, title, tuple(authors), *rest)
-        raise KeyError(book_id)
+        self._of_kind: dict[tuple[bool, bool], np.ndarray] = {}
 
     def picture(self, picture_id: int) -> Picture:
         _, book_id, is_spine, digest = self._pictures[self._rows[picture_id]].item()
         return Picture(int(picture_id), book_id, "spine" if is_spine else "cover", digest.decode())
 
     def pictures_of_kind(self, kinds: Sequence[PictureKind]) -> np.ndarray:
-        """An array that is True at those pictures' ids."""
-        chosen = np.zeros(len(self._rows), bool)
-        chosen[self._pictures["id"]] = np.where(self._pictures["is_spine"], "spine" in kinds, "cover" in kinds)
-        return chosen
+        """An array that is True at those pictures' ids. It is shared: leave it unchanged."""
+        key = ("spine" in kinds, "cover" in kinds)
+        if key not in self._of_kind:
+            self._of_kind[key] = np.zeros(len(self._rows), bool)
+            self._of_kind[key][self._pictures["id"]] = np.where(self._pictures["is_spine"], *key)
+        return self._of_kind[key]
 
     @cached_property
     def _rows(self) -> np.ndarray:
         rows = np.zeros(int(self._pictures["id"].max(initial=0)) + 1, np.int32)
         rows[self._pictures["id"]] = np.arange(len(self._pictures))
         return rows
+
+
+def _read_book(segments: Sequence[Sequence[np.ndarray]], book_id: int) -> Book:
+    for ids, starts, records in segments:
+        row = ids.searchsorted(np.uint32(book_id))
+        if row < len(ids) and ids[row] == book_id:
+            _, work_id, title, authors, *rest = json.loads(records[starts[row] : starts[row + 1]].tobytes())
+            return Book(int(book_id), work_id, title, tuple(authors), *rest)
+    raise KeyError(book_id)

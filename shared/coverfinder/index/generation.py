@@ -14,6 +14,7 @@ import numpy as np
 
 from coverfinder.errors import DamagedIndexError
 from coverfinder.files import flush_to_disk, replacing
+from coverfinder.index.arrays import open_array
 
 FORMAT = 1  # raise it when features, signatures or files change: an index of another format is made again
 _MANIFEST = "generation.json"
@@ -133,9 +134,8 @@ class Store:
         return np.asarray(array)
 
     def load(self, part: Part, name: str) -> np.ndarray:
-        """Mapped read-only, so that all processes share its pages."""
         with self.reading():
-            return np.asarray(np.load(self.path(part) / f"{name}.npy", mmap_mode="r"))
+            return open_array(self.path(part) / f"{name}.npy")
 
     @contextmanager
     def reading(self) -> Iterator[None]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coverfinder.errors import DamagedIndexError
+from coverfinder.index.arrays import open_array
 from coverfinder.records import Book
 from coverfinder.titles import fold, split_title, surname, without_article
 
@@ -137,7 +138,7 @@ def _file(folder: Path, name: str) -> Path:
 
 def _open(folder: Path, rows: int) -> _Segment:
     try:
-        segment = _Segment(*(np.asarray(np.load(_file(folder, name), mmap_mode="r")) for name in _Segment._fields))
+        segment = _Segment(*(open_array(_file(folder, name)) for name in _Segment._fields))
     except (OSError, ValueError, EOFError) as error:
         raise DamagedIndexError(f"{folder}: the title index cannot be read ({error})") from error
     if len(segment.ids) != rows:
