@@ -24,7 +24,7 @@ def main() -> None:
     for name in arguments.parts or PARTS:
         watches = {size: Stopwatch() for size in (SMALL, LARGE)}
         for size, watch in watches.items():
-            with fresh_library(arguments.data.absolute(), arguments.work.absolute(), size) as library:
+            with fresh_library(arguments.data.resolve(), arguments.work.resolve(), size) as library:
                 untimed += PARTS[name].time_all(library, watch)
         print(f"\n{name:62}{'small':>10}{'large':>10}")
         for label, small_ms in watches[SMALL].times_ms.items():
