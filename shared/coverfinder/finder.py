@@ -51,8 +51,9 @@ class _View:
 class Finder:
     """Make one a process. It reads the index and the stored pictures, and writes nothing."""
 
-    def __init__(self, settings: Settings, threads: int | None = None) -> None:
-        self._settings, self._threads = settings, threads
+    def __init__(self, settings: Settings, threads: int | None = None, reading_threads: int | None = None) -> None:
+        """By default it uses all cores. Spines are read on `reading_threads`, or else on `threads` too."""
+        self._settings, self._reading_threads = settings, reading_threads or threads
         self._store = Store(settings.folder.index)
         self._opened: tuple[bytes | None, Index] | None = None
         self._sight = SightRecogniser(settings.folder)
@@ -121,7 +122,7 @@ class Finder:
     def _spines(self) -> "SpineRecogniser":
         from coverfinder.spines.recogniser import SpineRecogniser  # covers alone need not wait for ONNX Runtime
 
-        return SpineRecogniser(self._settings.ocr_models, self._threads)
+        return SpineRecogniser(self._settings.ocr_models, self._reading_threads)
 
     def _result(self, view: _View, options: MatchOptions) -> PhotoResult:
         photo, found = view.photo, view.found

@@ -25,10 +25,12 @@ def in_threads(
     items: Sequence[Item],
     stage: str = "",
     progress: Progress = unreported,
+    *,
+    threads: int | None = None,
     prepare_thread: Callable[[], object] | None = None,
 ) -> Iterator[Result]:
     """Results in the order of `items`. Only a few are made ahead, so memory stays flat and Ctrl-C is prompt."""
-    threads = cores() if len(items) > 1 else 1
+    threads = threads or (cores() if len(items) > 1 else 1)
     with ThreadPoolExecutor(threads, initializer=prepare_thread) as pool:
         ahead: deque[Future[Result]] = deque()
         for done in range(len(items)):

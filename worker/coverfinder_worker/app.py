@@ -10,7 +10,6 @@ from coverfinder.jobs.broker import celery_options, connect, queue_of
 from coverfinder.jobs.discovery import modules_of
 from coverfinder.jobs.records import MATCH, Problem
 from coverfinder.jobs.store import JobStore
-from coverfinder.parallel import cores
 from coverfinder.settings import Settings
 from coverfinder_worker import tasks
 from coverfinder_worker.process import WorkerProcess
@@ -39,7 +38,7 @@ def create_worker(settings: Settings, queue: str, processes: int, time_limit_s: 
     if queue == "match":
         from coverfinder_worker.matching import Matcher  # the other roles need not load OpenCV and numba
 
-        matcher = Matcher(settings, threads=max(1, cores() // processes))
+        matcher = Matcher(settings, processes)
         signals.worker_process_init.connect(lambda **_: matcher.warm_up(), weak=False)
         offered = [Task(MATCH, matcher.match)]
     else:

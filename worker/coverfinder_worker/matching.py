@@ -7,6 +7,7 @@ from typing import Any, Literal
 from coverfinder.errors import CoverfinderError, DamagedIndexError
 from coverfinder.finder import Finder, MatchOptions
 from coverfinder.jobs.records import Job, JobPhotoResult, JobProgress
+from coverfinder.parallel import cores
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
 from coverfinder.results import PhotoResult
@@ -18,13 +19,14 @@ from coverfinder_worker.running import Run
 
 
 class Matcher:
-    def __init__(self, settings: Settings, threads: int) -> None:
-        self._settings, self._threads = settings, threads
+    def __init__(self, settings: Settings, processes: int) -> None:
+        self._settings, self._processes = settings, processes
 
     @cached_property
     def _finder(self) -> Finder:
         """Made after the fork: OpenCV and ONNX Runtime lose their threads across one."""
-        return Finder(self._settings, self._threads)
+        # Reading takes seconds, and one photo is often all there is. Its threads, unlike OpenCV's, sleep when idle.
+        return Finder(self._settings, threads=max(1, cores() // self._processes), reading_threads=cores())
 
     def warm_up(self) -> None:
         """Loads the index and the compiled code, so that the first photo is as quick as the rest."""

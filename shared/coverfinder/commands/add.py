@@ -1,7 +1,5 @@
 """`coverfinder add`."""
 
-import atexit
-import gc
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -43,8 +41,6 @@ def add(settings: Settings, paths: tuple[Path, ...], owned_shelves: tuple[str, .
     Libib; or a title or an ISBN on each line. An image named by the ISBN or exact title of a known book becomes its
     cover, and any other is a book of its own.
     """
-    gc.set_threshold(1_000_000)  # a long list is many small objects that all stay alive, and collecting rescans them
-    atexit.register(gc.freeze)  # and so would the exit
     with Failures() as failures:
         with Catalogue(settings.folder) as catalogue:
             images: list[Path] = []

@@ -1,6 +1,8 @@
 """The `coverfinder` program."""
 
+import atexit
 import errno
+import gc
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -22,6 +24,9 @@ class _EntryPointGroup(click.Group):
         return next((entry.load() for entry in entry_points(group=_GROUP, name=cmd_name)), None)
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Imports and long lists make many small objects that all stay alive. Collecting rescans them, as does the exit.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except CoverfinderError as error:

@@ -1,9 +1,9 @@
-"""`coverfinder match`"""
+"""`coverfinder match`. The work is imported on use, so that `--help` does not wait for OpenCV and numba."""
 
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 
@@ -17,11 +17,12 @@ from coverfinder.commands.output import (
     say,
 )
 from coverfinder.errors import DamagedIndexError
-from coverfinder.finder import Finder, MatchOptions
-from coverfinder.photos.decoding import PictureFile
-from coverfinder.photos.photo import Photo
 from coverfinder.results import PhotoResult
 from coverfinder.settings import Settings
+
+if TYPE_CHECKING:
+    from coverfinder.finder import Finder, MatchOptions
+    from coverfinder.photos.photo import Photo
 
 
 @click.command()
@@ -44,21 +45,25 @@ def match(
     photos: tuple[Path, ...],
 ) -> None:
     """Find the books in each photo. Nothing is stored."""
-    finder = ready_finder(settings)
+    from coverfinder.finder import MatchOptions
+
+    finder = _ready_finder(settings)
     if finder.index().table.is_empty:
         say("The catalogue is empty, so nothing can be named yet. Add covers or a book list with `coverfinder add`.")
     with Failures() as failures:
-        for photo, result in match_files(finder, photos, MatchOptions(only, top, together), failures):
+        for photo, result in _match_files(finder, photos, MatchOptions(only, top, together), failures):
             if as_json:
                 print_json(result)
             else:
-                print_result(result)
+                _print_result(result)
             if draw:
                 say(f"Saved {_save_drawing(photo, result, draw)}")
 
 
-def ready_finder(settings: Settings) -> Finder:
+def _ready_finder(settings: Settings) -> "Finder":
     """A finder whose index opens: a damaged or missing one is first made again."""
+    from coverfinder.finder import Finder
+
     finder = Finder(settings)
     try:
         finder.index()
@@ -70,10 +75,12 @@ def ready_finder(settings: Settings) -> Finder:
     return finder
 
 
-def match_files(
-    finder: Finder, paths: Sequence[Path], options: MatchOptions, failures: Failures
-) -> Iterator[tuple[Photo, PhotoResult]]:
+def _match_files(
+    finder: "Finder", paths: Sequence[Path], options: "MatchOptions", failures: Failures
+) -> Iterator[tuple["Photo", PhotoResult]]:
     """Each readable photo with its result, in order, as soon as it is known."""
+    from coverfinder.photos.photo import Photo
+
     views = []
     for path in paths:
         with failures.caught():
@@ -86,7 +93,7 @@ def match_files(
     yield from zip(views, finder.match(views, options) if views else (), strict=True)
 
 
-def print_result(result: PhotoResult) -> None:
+def _print_result(result: PhotoResult) -> None:
     rows = [(one.book.title, ", ".join(one.book.authors), one.by, f"{one.confidence:.0%}") for one in result.matches]
     for one in result.unknown:
         guess = f"perhaps {one.candidates[0].book.title}" if one.candidates else "unreadable"
@@ -102,7 +109,7 @@ def print_result(result: PhotoResult) -> None:
         say(result.advice)
 
 
-def _save_drawing(photo: PictureFile, result: PhotoResult, folder: Path) -> Path:
+def _save_drawing(photo: "Photo", result: PhotoResult, folder: Path) -> Path:
     """Under the photo's name, but never over an existing file, which might be the photo itself."""
     from coverfinder.photos.drawing import draw_result
 

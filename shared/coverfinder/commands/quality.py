@@ -5,9 +5,6 @@ from pathlib import Path
 import click
 
 from coverfinder.commands.output import Failures, json_option, photos_argument, print_json, print_table
-from coverfinder.photos.photo import Photo
-from coverfinder.photos.quality import assess
-from coverfinder.photos.spectrum import SIDE_PX
 
 
 @click.command()
@@ -15,6 +12,10 @@ from coverfinder.photos.spectrum import SIDE_PX
 @photos_argument
 def quality(as_json: bool, photos: tuple[Path, ...]) -> None:
     """Say whether each photo is shaken, out of focus or noisy, and how badly, from 0 to 1."""
+    from coverfinder.photos.photo import Photo  # slow to import, and --help needs none of these
+    from coverfinder.photos.quality import assess
+    from coverfinder.photos.spectrum import SIDE_PX
+
     rows = []
     with Failures() as failures:
         for path in photos:

@@ -18,7 +18,7 @@ def in_parallel(
     """As `in_threads`, for work whose libraries would each start a thread for every core."""
     # BLAS has one limit for the process; OpenMP, which PyTorch uses, has one for each thread.
     with threadpool_limits(1, "blas"):
-        yield from in_threads(work, items, stage, progress, _one_openmp_thread)
+        yield from in_threads(work, items, stage, progress, prepare_thread=_one_openmp_thread)
 
 
 def _one_openmp_thread() -> None:

@@ -35,13 +35,13 @@ def read_faces(networks: Networks, pyramid: Pyramid, taken: Sequence[np.ndarray]
     quads = [outline.quad / scale for outline in outlines]
     reader = FaceReader(networks, pyramid)
     shares, strays = _share_out(boxes, quads)
-    faces = [reader.read(quad, own) for quad, own in zip(quads, shares, strict=True)]
+    faces = reader.read_all(list(zip(quads, shares, strict=True)))
     faces = [
         face
         for face, outline in zip(faces, outlines, strict=True)
         if (outline.in_row and outline.is_clear) or face.legible_letters >= 3
     ]
-    blocks = [reader.read(_around(block), block) for block in _blocks(strays)]
+    blocks = reader.read_all([(_around(block), block) for block in _blocks(strays)])
     return faces + [face for face in blocks if face.legible_letters >= 8]
 
 

@@ -14,6 +14,7 @@ import numpy as np
 import onnxruntime
 
 from coverfinder.errors import DamagedFileError, NotFoundError
+from coverfinder.parallel import cores
 from coverfinder.spines.boxes import TextBox
 
 LINE_HEIGHT_PX = 48  # fixed by the recognition network
@@ -45,8 +46,9 @@ class Networks:
 
     def __init__(self, models: Path | None = None, threads: int | None = None) -> None:
         folder = models or _bundled_models()
-        self._detector = _open(folder, "det", threads)
-        self._reader = _open(folder, "rec", threads)
+        self.threads = threads or cores()
+        self._detector = _open(folder, "det", self.threads)
+        self._reader = _open(folder, "rec", 1)  # a line is too small to share out, so callers read several at once
         alphabet = self._reader.get_modelmeta().custom_metadata_map.get("character")
         if alphabet is None:
             raise DamagedFileError(f"{folder}: the recognition model lists no characters; use one made for RapidOCR")
@@ -98,12 +100,12 @@ def _bundled_models() -> Path:
     return Path(package.origin).parent / "models"
 
 
-def _open(folder: Path, kind: str, threads: int | None) -> onnxruntime.InferenceSession:
+def _open(folder: Path, kind: str, threads: int) -> onnxruntime.InferenceSession:
     files = sorted(folder.glob(f"*{kind}*.onnx"))
     if len(files) != 1:
         raise NotFoundError(f"{folder}: expected one text model named *{kind}*.onnx, but found {len(files)}")
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads or 0
+    options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # every input has a size of its own
     options.log_severity_level = 4
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other workers want the cores

@@ -9,6 +9,7 @@ import numpy as np
 
 from coverfinder.areas import share_inside
 from coverfinder.geometry import project, rectangle, side_lengths
+from coverfinder.parallel import in_threads
 from coverfinder.photos.photo import rectify
 from coverfinder.spines.boxes import TextBox, axis_of, quarter_turn
 from coverfinder.spines.detection import mended
@@ -25,17 +26,32 @@ _MAX_LINE_PX = 2400
 _SECOND_LOOK_WIDTH_PX = 48  # a narrower spine has no more detail to give
 _SECOND_LOOK_HEIGHT_PX = 96
 _SQUARISH = 1.5  # a shorter box does not show which way it runs
+_TEACHERS = 4
 _DOWN, _RIGHT = np.array([0.0, 1.0]), np.array([1.0, 0.0])
 
 
+Unread = tuple[np.ndarray, Sequence[TextBox]]  # a book's quad, and the lines of text found on it
+
+
 class FaceReader:
-    """Reads the books of one photo, and learns from each which way the next is likely to run."""
+    """Reads the books of one photo, and learns from them which way the next are likely to run."""
 
     def __init__(self, networks: Networks, pyramid: Pyramid) -> None:
         self._networks, self._pyramid = networks, pyramid
         self._habit = _DOWN + 2 * _RIGHT
 
-    def read(self, quad: np.ndarray, boxes: Sequence[TextBox]) -> Face:
+    def read_all(self, books: Sequence[Unread]) -> list[Face]:
+        """The first few teach the habit and the rest share the threads, so the result never depends on their number."""
+        faces: list[Face] = []
+        for batch in (books[:_TEACHERS], books[_TEACHERS:]):
+            read = in_threads(lambda book: self._read(*book), batch, threads=self._networks.threads)
+            for (quad, _), lines in zip(batch, list(read), strict=True):
+                if lines and lines[0].box.elongation > 3:
+                    self._habit = 0.8 * self._habit + lines[0].box.along
+                faces.append(Face.of(quad, lines))
+        return faces
+
+    def _read(self, quad: np.ndarray, boxes: Sequence[TextBox]) -> list[Line]:
         axis = axis_of(quad)
         lines = self._lines(boxes, axis, [])
         width, length = side_lengths(quad)
@@ -46,9 +62,7 @@ class FaceReader:
             lettered = sum(line.box.running(axis).length for line in lines if line.legible_letters > 2)
             if width >= 2 * _MIN_HEIGHT_PX and lettered < 0.3 * length:
                 lines += self._missed_lines(spine, lines)
-        if lines and lines[0].box.elongation > 3:
-            self._habit = 0.8 * self._habit + lines[0].box.along
-        return Face.of(quad, lines)
+        return lines
 
     def _lines(self, boxes: Sequence[TextBox], axis: np.ndarray, known: Sequence[Line]) -> list[Line]:
         """Longest first, since a long line shows best which way the others run."""
