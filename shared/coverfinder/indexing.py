@@ -110,11 +110,12 @@ class _Indexer:
             if revision == generation.revision:
                 return index
             changed = changes.changed_books(catalogue, generation.revision)
-            if changed is None:
-                generation = _emptied(generation)
-            books = self._with_changes(catalogue, generation.books, changed)
+            books = self._with_changes(catalogue, () if changed is None else generation.books, changed)
+            last_picture_id = catalogue.last_id("pictures")
         generation = replace(generation, revision=revision, books=books)
         for name, builder in self._builders(generation, BookTable(self._store, books)).items():
+            if changed is None and (bank := generation.banks.get(name)):
+                generation = _with_bank(generation, name, builder.carried_over(bank, index.table, last_picture_id))
             if builder.expert.is_urgent:
                 generation = _with_bank(generation, name, builder.extended(generation.banks.get(name)))
         return Index(self._store, self._store.publish(generation, previous))

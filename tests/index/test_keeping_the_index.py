@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from coverfinder.backup.archive import backup_chunks
+from coverfinder.backup.restoring import restore_backup
 from coverfinder.catalogue.books import delete_books, edit_book
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.covers.experts import Expert
@@ -117,6 +119,58 @@ def test_a_finder_that_follows_many_edits_keeps_few_files_open(folder):
         assert psutil.Process().num_fds() - before < 16  # macOS allows a process 256 in all
     finally:
         gc.enable()
+
+
+def backup_of(folder, path):
+    path.write_bytes(b"".join(backup_chunks(folder)))
+    return path
+
+
+def restore(folder, backup):
+    restore_backup(folder, backup)
+    update_index(folder)
+
+
+def test_a_restore_describes_only_the_pictures_that_the_index_lacks(folder, tmp_path, monkeypatch):
+    (deleted, *_) = add(folder, [1, 2, 3])
+    backup = backup_of(folder, tmp_path / "backup.zip")
+    update_index(folder)
+    with Catalogue(folder) as catalogue:
+        delete_books(catalogue, [deleted])
+    add(folder, [4])
+    update_index(folder)
+    described, describe = [], Expert.describe_picture
+    monkeypatch.setattr(Expert, "describe_picture", lambda *given: described.append(given[0].name) or describe(*given))
+
+    restore(folder, backup)
+
+    assert sorted(described) == ["defocus", "motion", "sharp"]
+    assert [finds(folder, number) for number in range(5)] == [True, True, True, True, False]
+
+
+@pytest.mark.parametrize("theirs", [[0, 1, 2, 5], [5, 6, 7, 0]], ids=["mostly the same", "all different"])
+def test_a_restored_id_that_names_another_picture_loses_its_features(folder, tmp_path, theirs):
+    add(folder, [1, 2, 3])
+    update_index(folder)
+    add(other := DataFolder(tmp_path / "other"), theirs)
+
+    restore(folder, backup_of(other, tmp_path / "other.zip"))
+
+    assert [number for number in range(8) if finds(folder, number)] == sorted(theirs)
+
+
+def test_an_id_that_an_older_catalogue_gives_out_again_is_indexed_again(folder):
+    add(folder, [1, 2])
+    older = folder.catalogue.read_bytes()
+    add(folder, [3])
+    update_index(folder)
+    folder.catalogue.write_bytes(older)
+    update_index(folder)
+
+    add(folder, [4])
+    update_index(folder)
+
+    assert [finds(folder, number) for number in (2, 3, 4)] == [True, False, True]
 
 
 def test_old_parts_are_cleared_away(folder, monkeypatch):

@@ -65,10 +65,10 @@ def add_book(catalogue: Catalogue, details: Details, *, own: bool = True) -> int
 
 
 def add_books(catalogue: Catalogue, books: Sequence[Details], *, own: bool = True) -> range:
-    """As `add_book`, but far quicker for many. The ids run on from `next_book_id`."""
+    """As `add_book`, but far quicker for many."""
     with catalogue.transaction():
         _refuse_known_isbns(catalogue, books)
-        first = next_book_id(catalogue)
+        first = catalogue.last_id("editions") + 1
         ids = range(first, first + len(books))
         rows = (
             (book_id, *_values(details, work_id, details.given_fields() if own else ()))
@@ -77,10 +77,6 @@ def add_books(catalogue: Catalogue, books: Sequence[Details], *, own: bool = Tru
         catalogue.insert_rows("editions", ("id", *_COLUMNS), rows)
         index_words(catalogue, dict(zip(ids, books, strict=True)))
     return ids
-
-
-def next_book_id(catalogue: Catalogue) -> int:
-    return (catalogue.value("SELECT seq FROM sqlite_sequence WHERE name = 'editions'") or 0) + 1
 
 
 def find_or_add_book(catalogue: Catalogue, details: Details, *, own: bool = True) -> tuple[int, bool]:

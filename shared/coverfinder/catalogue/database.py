@@ -49,7 +49,7 @@ class Catalogue:
             self.connection.row_factory = sqlite3.Row
             self.execute("PRAGMA foreign_keys = ON")
             self.execute("PRAGMA cache_size = -262144")  # KiB; a large import then writes each index page once
-            self.execute("PRAGMA temp_store = MEMORY")
+            # `temp_store` stays on disk: in memory, a statement's journal makes a long nested transaction quadratic.
             self._bring_schema_up_to_date()
         except BaseException:
             self.close()
@@ -89,6 +89,10 @@ class Catalogue:
 
     def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         return [row[0] for row in self.execute(sql, parameters)]
+
+    def last_id(self, table: str) -> int:
+        """The highest that has been given out, even if its row is gone; 0 before the first."""
+        return self.value("SELECT seq FROM sqlite_sequence WHERE name = ?", (table,)) or 0
 
     def rows_among(self, select: str, column: str, ids: Sequence[int] | None) -> sqlite3.Cursor:
         """The rows whose `column` is one of `ids`, or all of them for None, in order of id."""

@@ -3,8 +3,11 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from coverfinder.covers.experts import Expert
 from coverfinder.covers.stored_pictures import read_stored_picture
@@ -69,6 +72,24 @@ class BankBuilder:
             bank = Bank(bank.tree, bank.segments[:half])
         return self._with_segment(bank, packs, None) if packs else bank
 
+    def carried_over(self, bank: Bank, earlier: BookTable, last_picture_id: int) -> Bank | None:
+        """For a restored catalogue, in which an id may name another picture. None if little of the bank still holds.
+
+        Dropped are the ids that do not surely name the same file as in `earlier`, and those not yet given out.
+        """
+        filed = self._filed(bank)
+        unsure = np.isin(filed, self._wanted()) & ~np.isin(filed, self.table.pictures_also_in(earlier))
+        stale = filed[unsure | (filed > last_picture_id)]
+        if 2 * len(stale) > len(filed):
+            return None
+
+        def cleared(segment: Segment) -> Segment:
+            if not np.isin(self.store.load(segment.postings, "pictures"), stale).any():
+                return segment
+            return self._segment(load_tree(self.store, bank.tree), self._compacted(segment.packs, dropping=stale))
+
+        return Bank(bank.tree, tuple(map(cleared, bank.segments)))
+
     def _wanted(self) -> np.ndarray:
         return np.flatnonzero(self.table.pictures_of_kind(self.expert.kinds))
 
@@ -97,13 +118,15 @@ class BankBuilder:
         picture = self.table.picture(picture_id)
         grey = read_stored_picture(self.folder, picture.digest)
         if grey is None:
-            log.warning("%s is missing or damaged, and is left out of the index", self.folder.picture(picture.digest))
+            _warn_once(self.folder.picture(picture.digest))
         features, side_px = (Features.joined([]), 1) if grey is None else self.expert.describe_picture(grey)
         return Pack(np.array([picture_id]), encode_sites(picture_id, features, side_px), features.descriptors)
 
-    def _compacted(self, parts: Sequence[Part], *, without_blanks: bool = False) -> list[Part]:
+    def _compacted(
+        self, parts: Sequence[Part], *, without_blanks: bool = False, dropping: ArrayLike = ()
+    ) -> list[Part]:
         """Small packs joined, and deleted pictures dropped. Dropping blank ones gives unreadable files another try."""
-        wanted, done = self._wanted(), []
+        wanted, done = np.setdiff1d(self._wanted(), dropping), []
         loose: list[Pack] = []
         for number, part in enumerate(parts, 1):
             pack = Pack.load(self.store, part)
@@ -162,3 +185,8 @@ class BankBuilder:
 
     def _in_parallel(self, stage: str, work: Callable, items: Sequence) -> Iterator:
         return in_threads(work, items, f"{stage} ({self.expert.name})", self.progress)
+
+
+@cache  # each bank, and each retraining, meets it again
+def _warn_once(picture: Path) -> None:
+    log.warning("%s is missing or damaged, and is left out of the index", picture)

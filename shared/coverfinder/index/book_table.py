@@ -62,6 +62,11 @@ class BookTable:
             self._of_kind[key][self._pictures["id"]] = np.where(self._pictures["is_spine"], *key)
         return self._of_kind[key]
 
+    def pictures_also_in(self, other: "BookTable") -> np.ndarray:
+        """The ids that name the same file in both."""
+        ids, ours, theirs = np.intersect1d(self._pictures["id"], other._pictures["id"], return_indices=True)
+        return ids[self._pictures["digest"][ours] == other._pictures["digest"][theirs]]
+
     @cached_property
     def _rows(self) -> np.ndarray:
         rows = np.zeros(int(self._pictures["id"].max(initial=0)) + 1, np.int32)
