@@ -18,7 +18,7 @@ from coverfinder.scans.locating import point_to, propose_place
 from coverfinder.scans.ownership import owned_by_isbn, owned_in_photos
 from coverfinder.scans.recording import settle_scan
 from coverfinder.scans.shelf_index import ShelfIndex
-from coverfinder.scans.storage import derived_folder
+from coverfinder.scans.storage import PhotoFiles, derived_folder
 from tests.support.shelves import BOOKS, Library, shot, titles
 
 SHELF, WANTED = BOOKS[:10], BOOKS[4]
@@ -82,8 +82,9 @@ def test_a_copy_is_shown_in_the_last_photo_of_it_even_if_it_was_not_read_there(s
     report = scanned.scan("Study / Top", again.without_noticing(WANTED), again.part(0.6, 1))
     copy_id = scanned.spots("Study / Top")[4].copy_id
     last = last_sightings(scanned.catalogue, [copy_id])[copy_id]
-    assert (last.photo_id, Image.open(last.photo).size) == (report.photos[0].id, again.image.size)
-    assert overlap(last.corners, again.books[4][1]) > 0.85
+    stored = PhotoFiles(scanned.catalogue.folder, last.photo_digest).full
+    assert (last.photo.id, Image.open(stored).size) == (report.photos[0].id, again.image.size)
+    assert overlap(last.observed.corners, again.books[4][1]) > 0.85
 
 
 @pytest.mark.parametrize("how", ["recognised", "look", "spot", "vacated"])

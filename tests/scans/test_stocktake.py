@@ -124,7 +124,7 @@ def test_nothing_is_removed_without_confirmation(scanned):
         confirm_change(scanned.catalogue, change.id)
     assert (scanned.places_of(TAKEN), scanned.waiting()) == ([None], [])
     assert TAKEN.title not in scanned.titles(TOP)
-    assert last_sightings(scanned.catalogue, [taken_id])[taken_id].photo_id == change.before.photo.id
+    assert last_sightings(scanned.catalogue, [taken_id])[taken_id].photo.id == change.before.photo.id
 
 
 def test_a_missing_book_is_listed_once_and_no_longer_when_it_is_back(scanned):

@@ -4,13 +4,11 @@ import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from coverfinder.catalogue.database import Catalogue, json_list
 from coverfinder.errors import NotFoundError
 from coverfinder.results import Corners, Evidence
 from coverfinder.scans.records import ScanPhoto, Sighting
-from coverfinder.scans.storage import PhotoFiles
 
 # Subqueries for a row of `spots`: the sighting that shows where it is, and the one that says most about what it is.
 LAST_SIGHTING = """(SELECT s.id FROM sightings s WHERE s.spot_id = spots.id
@@ -60,16 +58,6 @@ class StoredSighting:
         return Sighting(self.id, self.photo, self.observed.corners, self.observed.kind)
 
 
-@dataclass(frozen=True)
-class LastSighting:
-    seen_at: str
-    photo_id: int
-    photo: Path
-    width: int
-    height: int
-    corners: Corners
-
-
 def add_sighting(catalogue: Catalogue, photo_id: int, observed: Observation, spot_id: int | None = None) -> int:
     """A book that has been deleted since the photo was matched is left out."""
     lists = {name: json_list(getattr(observed, name)) for name in ("corners", "authors", "candidates")}
@@ -111,7 +99,7 @@ def sightings_at_place(catalogue: Catalogue, place_id: int) -> list[StoredSighti
     return _sightings(catalogue, "spot_id IN (SELECT id FROM spots WHERE place_id = ? AND state <> 'gone')", place_id)
 
 
-def last_sightings(catalogue: Catalogue, copy_ids: Sequence[int]) -> dict[int, LastSighting]:
+def last_sightings(catalogue: Catalogue, copy_ids: Sequence[int]) -> dict[int, StoredSighting]:
     """Each copy as last seen at its own place or, if it has none, anywhere. Those never seen there are left out."""
     rows = catalogue.execute(
         f"""SELECT copy_id, {LAST_SIGHTING} FROM copies CROSS JOIN spots ON copy_id = copies.id
@@ -122,12 +110,7 @@ def last_sightings(catalogue: Catalogue, copy_ids: Sequence[int]) -> dict[int, L
     )
     latest = dict(rows.fetchall())
     sightings = sightings_by_id(catalogue, list(latest.values()))
-
-    def described(sighting: StoredSighting) -> LastSighting:
-        photo, path = sighting.photo, PhotoFiles(catalogue.folder, sighting.photo_digest).full
-        return LastSighting(photo.taken_at, photo.id, path, photo.width, photo.height, sighting.observed.corners)
-
-    return {copy_id: described(sightings[sighting_id]) for copy_id, sighting_id in latest.items()}
+    return {copy_id: sightings[sighting_id] for copy_id, sighting_id in latest.items()}
 
 
 def _sightings(catalogue: Catalogue, condition: str, parameter: int | str) -> list[StoredSighting]:

@@ -46,13 +46,12 @@ class BookPage(ListedBook):
     editions: list[Book]  # the work's others
 
 
-def listed_books(catalogue: Catalogue, ids: Sequence[int]) -> Iterator[ListedBook]:
+def listed_books(catalogue: Catalogue, ids: Sequence[int], *, with_sightings: bool = True) -> Iterator[ListedBook]:
     """In the order given. Ids that name no book are left out."""
     for start in range(0, len(ids), _BATCH):
         batch = ids[start : start + _BATCH]
         copies = copies_of(catalogue, batch)
-        sightings = last_sightings(catalogue, [copy.id for held in copies.values() for copy in held])
-        seen = {key: Seen(s.seen_at, s.photo_id, s.width, s.height, s.corners) for key, s in sightings.items()}
+        seen = _seen(catalogue, [copy.id for held in copies.values() for copy in held]) if with_sightings else {}
         query = "SELECT editions.* FROM json_each(?) CROSS JOIN editions ON editions.id = value"
         for row in catalogue.execute(query, (json_list(batch),)).fetchall():
             yield ListedBook(
@@ -64,8 +63,8 @@ def listed_books(catalogue: Catalogue, ids: Sequence[int]) -> Iterator[ListedBoo
 
 
 def every_book(catalogue: Catalogue) -> Iterator[ListedBook]:
-    """The oldest first."""
-    return listed_books(catalogue, catalogue.column("SELECT id FROM editions ORDER BY id"))
+    """The oldest first, and without the sightings, which no export carries."""
+    return listed_books(catalogue, catalogue.column("SELECT id FROM editions ORDER BY id"), with_sightings=False)
 
 
 def book_page(catalogue: Catalogue, book_id: int) -> BookPage:
@@ -77,3 +76,10 @@ def book_page(catalogue: Catalogue, book_id: int) -> BookPage:
             pictures=pictures_of(catalogue, book_id),
             editions=[as_book(row) for row in others],
         )
+
+
+def _seen(catalogue: Catalogue, copy_ids: Sequence[int]) -> dict[int, Seen]:
+    return {
+        copy_id: Seen(last.photo.taken_at, last.photo.id, last.photo.width, last.photo.height, last.observed.corners)
+        for copy_id, last in last_sightings(catalogue, copy_ids).items()
+    }

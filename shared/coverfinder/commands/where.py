@@ -9,10 +9,11 @@ from coverfinder.catalogue.copies import Copy, copies_of
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.details import one_line
 from coverfinder.catalogue.search import Query, search
-from coverfinder.catalogue.sightings import LastSighting, last_sightings
+from coverfinder.catalogue.sightings import StoredSighting, last_sightings
 from coverfinder.commands.output import json_option, print_json, print_table, say
 from coverfinder.records import Book
-from coverfinder.settings import Settings
+from coverfinder.scans.storage import PhotoFiles
+from coverfinder.settings import DataFolder, Settings
 
 
 @click.command()
@@ -41,23 +42,23 @@ def where(settings: Settings, as_json: bool, text: tuple[str, ...]) -> None:
     lines = [(books[copy.book_id], copy, seen.get(copy.id)) for copy in copies]
     if as_json:
         for line in lines:
-            print_json(_as_object(*line))
+            print_json(_as_object(settings.folder, *line))
     else:
         print_table(("Title", "Authors", "Where", "Last seen"), (_as_row(*line) for line in lines))
 
 
-def _as_object(book: Book, copy: Copy, seen: LastSighting | None) -> dict[str, object]:
+def _as_object(folder: DataFolder, book: Book, copy: Copy, seen: StoredSighting | None) -> dict[str, object]:
     return {
         "book": vars(book),
         "place": copy.place,
-        "seen_at": seen and seen.seen_at,
-        "photo": seen and str(seen.photo),
-        "corners": seen and seen.corners,
+        "seen_at": seen and seen.photo.taken_at,
+        "photo": seen and str(PhotoFiles(folder, seen.photo_digest).full),
+        "corners": seen and seen.observed.corners,
         "lent_to": copy.lent_to,
         "lent_since": copy.lent_since,
     }
 
 
-def _as_row(book: Book, copy: Copy, seen: LastSighting | None) -> tuple[str, ...]:
-    when = f"{datetime.fromisoformat(seen.seen_at).astimezone():%Y-%m-%d %H:%M}" if seen else "never"
+def _as_row(book: Book, copy: Copy, seen: StoredSighting | None) -> tuple[str, ...]:
+    when = f"{datetime.fromisoformat(seen.photo.taken_at).astimezone():%Y-%m-%d %H:%M}" if seen else "never"
     return book.title, ", ".join(book.authors), copy.whereabouts, when

@@ -9,7 +9,8 @@ from datetime import date, datetime, timedelta
 from coverfinder.catalogue.details import MAX_LINE_LENGTH, YEARS
 from coverfinder.titles import fold
 
-_FORMULA_START = r"(?=['\" ]*[=+\-@＝＋－＠])"
+_FORMULA_SIGN = re.compile(r"[=+\-@＝＋－＠]")
+_FORMULA_START = rf"(?=['\" ]*{_FORMULA_SIGN.pattern})"
 # A spreadsheet that expects semicolons also starts a cell after one, and after a line break inside quotes.
 _UNGUARDED = re.compile(rf"(?:^|(?<=[;\n])){_FORMULA_START}")
 _GUARD = re.compile(rf"(?:^|(?<=[;\n]))'{_FORMULA_START}")
@@ -28,7 +29,7 @@ _DAY_ZERO = date(1899, 12, 30)
 
 def guarded(text: str) -> str:
     """With an apostrophe before whatever a spreadsheet would run as a formula. `unguarded` undoes it exactly."""
-    return _UNGUARDED.sub("'", text)
+    return _UNGUARDED.sub("'", text) if _FORMULA_SIGN.search(text) else text
 
 
 def unguarded(text: str) -> str:
