@@ -6,6 +6,7 @@ from statistics import median
 from benchmarks.everything.libraries import Library
 from benchmarks.everything.routes import Caller
 from benchmarks.everything.stopwatch import Stopwatch
+from coverfinder_web.assets import read_assets
 from tests.support.browser import Phone, home_service, open_phone
 
 _PATHS = (
@@ -44,7 +45,9 @@ def time_all(library: Library, watch: Stopwatch) -> set[str]:
         for label, is_first in (("opening the app for the first time", True), ("opening it again", False)):
             watch.note(label, median(_open_app(phone, is_first) for _ in range(3)))
         assert phone.faults() == []
-        offered = re.findall(r'^  "(/.*)": \w+Page,$', service.get("/static/js/main.js").text, re.MULTILINE)
+        offered = re.findall(
+            r'^  "(/.*)": \w+Page,$', service.get(f"{read_assets().url}/js/main.js").text, re.MULTILINE
+        )
     assert offered
     timed = [path.partition("?")[0] for path in (*_PATHS, look)]
     return {page for page in offered if not any(re.fullmatch(re.sub(r":\w+", "[^/]+", page), path) for path in timed)}

@@ -9,8 +9,8 @@ from pkgutil import resolve_name
 
 from coverfinder.catalogue import crawls, sources
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.errors import Problem
 from coverfinder.jobs.failures import UNEXPECTED, problem_of
-from coverfinder.jobs.records import Problem
 from coverfinder.settings import Settings
 from coverfinder.sources.logins import read_login
 from coverfinder.sources.records import Counts, Run, Source

@@ -1,5 +1,7 @@
 """The errors that users are meant to read."""
 
+from dataclasses import dataclass
+
 
 class CoverfinderError(Exception):
     """A failure whose message names the cause and, where there is one, the remedy."""
@@ -35,3 +37,15 @@ class DamagedIndexError(CoverfinderError):
 
 class ConflictError(CoverfinderError):
     code = "conflict"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An error as it is stored and sent."""
+
+    code: str
+    message: str
+
+    @classmethod
+    def of(cls, error: CoverfinderError) -> "Problem":
+        return cls(error.code, str(error))

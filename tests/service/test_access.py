@@ -9,11 +9,18 @@ import pytest
 from coverfinder.errors import InvalidInputError
 from coverfinder.settings import DataFolder, Settings
 from coverfinder_web.app import create_app
+from coverfinder_web.assets import read_assets
 from coverfinder_web.tokens import PAIRING_CODE_LIFE_S, current_token
 from tests.support import commands
 from tests.support.service import TOKEN, api_client
 
-OPEN = {("GET", "/"), ("GET", "/healthz"), ("GET", "/static/1"), ("GET", "/api/pair"), ("POST", "/api/pair")}
+OPEN = {
+    ("GET", "/"),
+    ("GET", "/healthz"),
+    ("GET", f"{read_assets().url}/1"),
+    ("GET", "/api/pair"),
+    ("POST", "/api/pair"),
+}
 
 
 @pytest.fixture(scope="module")

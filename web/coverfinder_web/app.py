@@ -4,7 +4,7 @@ from contextlib import suppress
 from importlib.metadata import version
 
 from celery import Celery
-from flask import Flask, Response, g, request
+from flask import Flask, Response, g, render_template, request
 from redis import RedisError
 from spectree import SecurityScheme, SecuritySchemeData
 from spectree.models import SecureType
@@ -16,6 +16,7 @@ from coverfinder.jobs.store import JobStore
 from coverfinder.settings import Settings
 from coverfinder_web import api
 from coverfinder_web.access import READING_METHODS, add_safety_headers, guard
+from coverfinder_web.assets import KEPT_FOR_S, read_assets
 from coverfinder_web.context import close_catalogue, jobs
 from coverfinder_web.errors import reply_to
 from coverfinder_web.routing import Api
@@ -28,14 +29,16 @@ def create_app(settings: Settings, url: str = "http://localhost") -> Flask:
     """`url` is where phones reach it. Nothing connects to Redis until a request needs it."""
     settings.folder.create()
     current_token(settings)
-    app = Flask("coverfinder_web")
+    assets = read_assets()
+    app = Flask("coverfinder_web", static_url_path=assets.url)
+    app.config["SEND_FILE_MAX_AGE_DEFAULT"] = KEPT_FOR_S
     bearer = SecurityScheme(name="token", data=SecuritySchemeData(type=SecureType.HTTP, scheme="bearer"))
     routes = Api(
         app, title="coverfinder", version=version("coverfinder"), security_schemes=[bearer], security={"token": []}
     )
     for module in modules_of(api):
         routes.add(module.routes)
-    app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
+    app.add_url_rule("/", "page", lambda: render_template("index.html", assets=assets))
     app.extensions.update(api=routes, settings=settings, url=url, jobs=_job_store(settings))
     app.before_request(guard)
     app.after_request(add_safety_headers)

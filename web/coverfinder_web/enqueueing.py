@@ -7,9 +7,10 @@ from typing import Any
 from flask import Response, after_this_request, request
 from werkzeug.datastructures import FileStorage
 
+from coverfinder.errors import Problem
 from coverfinder.jobs.failures import DISK_FULL
 from coverfinder.jobs.presence import worker_counts
-from coverfinder.jobs.records import Job, JobPhotoResult, JobProgress, Problem, State
+from coverfinder.jobs.records import Job, JobPhotoResult, JobProgress, State
 from coverfinder.jobs.uploads import has_room, uploads_of
 from coverfinder_web.context import folder, jobs
 from coverfinder_web.errors import ApiError

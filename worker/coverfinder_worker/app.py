@@ -6,9 +6,10 @@ from typing import Any
 from billiard.exceptions import TimeLimitExceeded
 from celery import Celery, signals
 
+from coverfinder.errors import Problem
 from coverfinder.jobs.broker import celery_options, connect, queue_of
 from coverfinder.jobs.discovery import modules_of
-from coverfinder.jobs.records import MATCH, Problem
+from coverfinder.jobs.records import MATCH
 from coverfinder.jobs.store import JobStore
 from coverfinder.settings import Settings
 from coverfinder_worker import tasks

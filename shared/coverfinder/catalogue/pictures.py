@@ -11,11 +11,11 @@ from coverfinder.catalogue.database import Catalogue
 from coverfinder.errors import NotFoundError
 from coverfinder.files import replacing
 from coverfinder.photos.decoding import PictureFile
+from coverfinder.photos.previews import preview
 from coverfinder.records import Picture, PictureKind
 from coverfinder.settings import DataFolder
 
 STORED_SIDE_PX = 800
-THUMBNAIL_SIDE_PX = 320
 Origin = Literal["user", "scan", "crawler"]
 
 
@@ -45,12 +45,7 @@ def store_picture(folder: DataFolder, picture: PictureFile) -> str:
 
 def thumbnail(folder: DataFolder, digest: str) -> Path:
     """A stored picture's small copy, made on first use."""
-    path = folder.picture(digest).with_suffix(".small.jpg")
-    if not path.exists():
-        jpeg = PictureFile(folder.picture(digest), "the picture").as_jpeg(THUMBNAIL_SIDE_PX, quality=80)
-        with replacing(path, durable=False) as file:
-            file.write(jpeg)
-    return path
+    return preview(folder.picture(digest), "the picture", folder.picture(digest).with_suffix(".small.jpg"))
 
 
 def add_picture(

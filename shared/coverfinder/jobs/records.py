@@ -4,7 +4,7 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from coverfinder.errors import CoverfinderError
+from coverfinder.errors import Problem
 from coverfinder.jobs.broker import queue_of
 from coverfinder.results import PhotoResult
 
@@ -15,16 +15,6 @@ USE_RESULTS = "library.use_results"
 UPDATE_INDEX = "library.update_index"
 
 _MATCHING = "Finding books"
-
-
-@dataclass(frozen=True)
-class Problem:
-    code: str
-    message: str
-
-    @classmethod
-    def of(cls, error: CoverfinderError) -> "Problem":
-        return cls(error.code, str(error))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import IO
 
 from coverfinder.files import replacing
 from coverfinder.jobs.records import Job
-from coverfinder.photos.decoding import PictureFile
+from coverfinder.photos.previews import preview
 from coverfinder.settings import DataFolder
 
 SHOWN_SIDE_PX = 3000  # enough to read a spine when zoomed in, and below the canvas limit of phones
@@ -34,12 +34,7 @@ class Upload:
         return self.path if self.path.exists() else self.shown
 
     def make_shown(self) -> Path:
-        """An upright JPEG without GPS position or other metadata, made on first use."""
-        if not self.shown.exists():
-            jpeg = PictureFile(self.path, self.name).as_jpeg(SHOWN_SIDE_PX, quality=85)
-            with replacing(self.shown, durable=False) as file:
-                file.write(jpeg)
-        return self.shown
+        return preview(self.path, self.name, self.shown, SHOWN_SIDE_PX, quality=85)
 
 
 def uploads_of(folder: DataFolder, job: Job) -> list[Upload]:

@@ -39,6 +39,11 @@ class PhotoFiles:
         """Its features, which can be made again."""
         return derived_folder(self.folder) / self.digest[:2] / f"{self.digest}.npz"
 
+    @property
+    def thumbnail(self) -> Path:
+        """Made on first use."""
+        return self.derived.with_suffix(".jpg")
+
     def store(self, original: Image.Image) -> tuple[int, int]:
         """Returns the stored width and height."""
         full = reduced(original, FULL_SIDE_PX)
@@ -47,7 +52,7 @@ class PhotoFiles:
         return full.size
 
     def delete(self) -> None:
-        for path in (self.full, self.small, self.derived):
+        for path in (self.full, self.small, self.derived, self.thumbnail):
             path.unlink(missing_ok=True)
 
 

@@ -11,6 +11,7 @@ from coverfinder.catalogue import scans
 from coverfinder.catalogue.places import ensure_place
 from coverfinder.catalogue.sightings import get_sighting
 from coverfinder.errors import NotFoundError
+from coverfinder.photos.previews import preview
 from coverfinder.scans.discarding import discard_scan
 from coverfinder.scans.records import Scan
 from coverfinder.scans.reports import ScanReport, report_scan
@@ -37,7 +38,7 @@ class ScanQuery(BaseModel):
 
 
 class PhotoQuery(BaseModel):
-    size: Literal["full", "small"] = "full"
+    size: Literal["full", "small", "thumb"] = Field("full", description="At most 4,608, 1,600 or 320 pixels")
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,8 @@ def delete_scan(scan_id: int) -> None:
 def show_photo(photo_id: int, query: PhotoQuery) -> Response:
     """A scan's photo, upright and without its GPS position."""
     files = PhotoFiles(folder(), scans.get_photo(catalogue(), photo_id).digest)
+    if query.size == "thumb":
+        return _jpeg(preview(files.small, "the photo", files.thumbnail))
     return _jpeg(files.small if query.size == "small" else files.full)
 
 

@@ -14,6 +14,9 @@ export function svg(selector, ...rest) {
   return build(document.createElementNS("http://www.w3.org/2000/svg", tag), classes, rest);
 }
 
+/** The address of one of the app's own files. */
+export const asset = (name) => new URL(`../../${name}`, import.meta.url).pathname;
+
 export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false));
   return element;

@@ -1,7 +1,7 @@
 // The first page: take a photo, or, with an empty library, how to begin.
 
 import { get, post } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
+import { asset, fill, h } from "../core/dom.js";
 import { link } from "../core/router.js";
 import { sleep } from "../core/timing.js";
 import { count } from "../core/words.js";
@@ -21,7 +21,7 @@ export async function homePage({ signal }) {
   const rest = h("div.stack");
   const hero = h(
     "section.hero",
-    h("img", { src: "/static/shelf.svg", alt: "", width: 320, height: 112 }),
+    h("img", { src: asset("shelf.svg"), alt: "", width: 320, height: 112 }),
     h("h1", "Which books are these?"),
     h("p", "Photograph a shelf, a pile or a single cover."),
     photoButtons((files) => look(files)),

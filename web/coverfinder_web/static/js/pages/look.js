@@ -1,7 +1,7 @@
 // The result of a photo that records nothing: its books, whether they are owned, or where one book is.
 
 import { get } from "../core/api.js";
-import { fill, h, redrawing } from "../core/dom.js";
+import { asset, fill, h, redrawing } from "../core/dom.js";
 import { filesOf, isDone, outbox, retry, sendPhotos, watchOutbox } from "../core/outbox.js";
 import { go, goInstead, link } from "../core/router.js";
 import { byline, count } from "../core/words.js";
@@ -81,7 +81,7 @@ export async function lookPage({ key, query, signal }) {
       const outlines = items.filter((item) => item.photo === index);
       const { width, height } = results[index]?.width ? results[index] : (preview ?? { width: 4, height: 3 });
       const src = preview?.src ?? (results[index]?.width && `/api/jobs/${entry.jobId}/photos/${index}`);
-      return { src: src || "/static/blank.svg", width, height, outlines, working };
+      return { src: src || asset("blank.svg"), width, height, outlines, working };
     });
     view.update(photos, entry.fields.find ? [] : items);
     drawStatus(working && journey(entry), notes(entry, items, query, answers));

@@ -1,7 +1,7 @@
 // Letting this browser in.
 
 import { get, post } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
+import { asset, fill, h } from "../core/dom.js";
 import { field, form, submitButton } from "../parts/controls.js";
 
 /** The code in a pairing link, which is taken out of the address bar and the history. */
@@ -30,7 +30,7 @@ export async function pair(main) {
       submitButton("Pair this device"),
     );
     tokenForm.querySelector(".form-error").textContent = failure ?? "";
-    const logo = h("img", { src: "/static/icon.svg", alt: "", width: 72, height: 72 });
+    const logo = h("img", { src: asset("icon.svg"), alt: "", width: 72, height: 72 });
     const how = "Point your phone’s camera at the QR code that coverfinder printed when it started.";
     fill(main, h("div.pairing.stack", logo, h("h1", "Welcome to coverfinder"), h("p.muted", how), tokenForm));
   });

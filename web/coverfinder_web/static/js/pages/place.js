@@ -7,6 +7,7 @@ import { goInstead, link, refresh } from "../core/router.js";
 import { byline, count } from "../core/words.js";
 import { bookRow, cover } from "../parts/books.js";
 import { button, buttons, emptyState, field, iconButton, row, rows, section } from "../parts/controls.js";
+import { longList } from "../parts/long-list.js";
 import { nameSpot, outlineButton, spotTitle } from "../parts/naming.js";
 import { NAME_HINT, placeHeader } from "../parts/places.js";
 import { confirmSheet, formSheet } from "../parts/sheets.js";
@@ -19,7 +20,8 @@ export async function placePage({ id, signal }) {
   let photos = [];
   const shown = () => ({ photo: photos[view.shown().index], viewer: view.shown().viewer });
   const outline = outlineButton(shown, signal);
-  const view = shelfView({ before, after: [outline, unseenList], drawItem });
+  const empty = emptyState("shelves", "No books here yet", "Scan this place, or move books to it from the library.");
+  const view = shelfView({ before, after: [outline, unseenList, empty], drawItem });
   const drawBefore = redrawing(before, ({ doubts, changes }) =>
     rows(
       doubts > 0 &&
@@ -32,11 +34,12 @@ export async function placePage({ id, signal }) {
         }),
     ),
   );
-  const drawUnseen = redrawing(unseenList, (unseen, empty) => [
-    unseen.length > 0 &&
+  const drawUnseen = longList(
+    unseenList,
+    (unseen) =>
+      unseen.length > 0 &&
       section("Put here by hand", rows(unseen.map(({ book }) => bookRow(book, link(`/books/${book.id}`))))),
-    empty && emptyState("shelves", "No books here yet", "Scan this place, or move books to it from the library."),
-  ]);
+  );
 
   async function load() {
     const { place, spots, unseen } = await get(`/api/places/${id}`);
@@ -62,7 +65,8 @@ export async function placePage({ id, signal }) {
     );
     outline.hidden = !photos.length;
     drawBefore(place);
-    drawUnseen(unseen, !spots.length && !unseen.length);
+    drawUnseen(unseen);
+    empty.hidden = spots.length + unseen.length > 0;
     return place;
   }
 

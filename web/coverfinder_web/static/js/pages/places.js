@@ -5,6 +5,7 @@ import { h } from "../core/dom.js";
 import { link } from "../core/router.js";
 import { ago, count, dotted } from "../core/words.js";
 import { button, emptyState, header, row, rows, section } from "../parts/controls.js";
+import { longList } from "../parts/long-list.js";
 import { loadPlaces, placeRow } from "../parts/places.js";
 import { startScan } from "./scan.js";
 
@@ -25,23 +26,25 @@ export async function openScanRows() {
 export async function placesPage() {
   const [places, scans] = await Promise.all([loadPlaces(), openScanRows()]);
   const scan = (look) => button("Scan a place", startScan, { look, symbol: "scan" });
-  const rooms = [...new Set(places.map((place) => place.room))].sort((a, b) => (a === null) - (b === null));
-  const inRoom = (room) =>
-    rows(
-      places
-        .filter((place) => place.room === room)
-        .map((place) => {
-          const name = room ? place.name.slice(place.name.indexOf("/") + 1).trim() : place.name;
-          return placeRow(place, link(`/places/${place.id}`), name);
-        }),
-    );
+  const list = h("div.stack");
+  const inRooms = places.filter((place) => place.room);
+  longList(list, (shown) => byRoom(shown, inRooms.length > 0))([...inRooms, ...places.filter((place) => !place.room)]);
   const why =
     "Photograph a shelf, and coverfinder remembers which books stand there. Scan it again to see what has gone.";
   return h(
     "div.stack.narrow",
     header("Places", { actions: places.length > 0 && scan("primary.small") }),
     rows(scans),
-    rooms.map((room) => (room || rooms.length > 1 ? section(room ?? "Elsewhere", inRoom(room)) : inRoom(room))),
+    list,
     !places.length && emptyState("shelves", "No places yet", why, scan("primary")),
   );
+}
+
+function byRoom(places, withHeadings) {
+  return [...new Set(places.map((place) => place.room))].map((room) => {
+    const inRoom = places.filter((place) => place.room === room);
+    const name = (place) => (room ? place.name.slice(place.name.indexOf("/") + 1).trim() : place.name);
+    const list = rows(inRoom.map((place) => placeRow(place, link(`/places/${place.id}`), name(place))));
+    return withHeadings ? section(room ?? "Elsewhere", list) : list;
+  });
 }

@@ -33,7 +33,7 @@ export function placeRow(place, target, title = place.name) {
   const waiting = place.doubts + place.changes;
   return row({
     lead: place.photo
-      ? h("img.snapshot", { src: photoUrl(place.photo, "small"), alt: "", loading: "lazy" })
+      ? h("img.snapshot", { src: photoUrl(place.photo, "thumb"), alt: "", loading: "lazy" })
       : "shelves",
     title,
     detail: dotted(count(place.copies, "book"), place.scanned_at && `scanned ${ago(place.scanned_at)}`),

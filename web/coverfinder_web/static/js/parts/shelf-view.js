@@ -2,6 +2,7 @@
 
 import { fill, h, redrawing } from "../core/dom.js";
 import { rows } from "./controls.js";
+import { longList } from "./long-list.js";
 import { photoViewer } from "./viewer.js";
 
 /** `before` and `after` stand above and below the list. `drawItem(item)` gives `{ lead, title, detail, trail }`. */
@@ -23,7 +24,7 @@ export function shelfView({ before, after, drawItem }) {
           return h("button", attributes, h("img", { src, alt: `Photo ${index + 1}`, loading: "lazy" }));
         }),
   );
-  const drawList = redrawing(list, (visible) => {
+  const drawList = longList(list, (visible) => {
     const groups = [...new Set(visible.map((item) => item.group))];
     return groups.map((group) => [
       groups.length > 1 && h("h2.group", group),
@@ -70,7 +71,8 @@ export function shelfView({ before, after, drawItem }) {
       photos.map(({ thumbnail, src }) => thumbnail ?? src),
       current,
     );
-    drawList(items.filter((item) => (item.photo ?? current) === current));
+    const listed = items.filter((item) => (item.photo ?? current) === current);
+    drawList(listed, listed.findIndex((item) => item.id === selected) + 1);
     for (const row of list.querySelectorAll(".item")) row.ariaCurrent = row.dataset.id === String(selected);
   }
 
@@ -91,7 +93,7 @@ export function shelfView({ before, after, drawItem }) {
   }
 
   /**
-   * A photo is `{ src, thumbnail, width, height, outlines, working }`. An item is `{ id, mark, tone, group, photo }`
+   * A photo is `{ src, sharper, thumbnail, width, height, outlines, working }`. An item is `{ id, mark, tone, group, photo }`
    * and whatever `drawItem` needs; with `photo`, an index, it is listed only while that photo is shown.
    */
   function update(nextPhotos, nextItems) {

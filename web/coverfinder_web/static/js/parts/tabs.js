@@ -1,6 +1,6 @@
 // The main navigation, with the number of things that wait for an answer.
 
-import { fill, h } from "../core/dom.js";
+import { asset, fill, h } from "../core/dom.js";
 import { watchOutbox } from "../core/outbox.js";
 import { currentPath, link } from "../core/router.js";
 import { debounced } from "../core/timing.js";
@@ -18,7 +18,7 @@ const TABS = [
 const badge = h("span.badge", { hidden: true });
 
 export const brand = () =>
-  h("div.brand", h("img", { src: "/static/icon.svg", alt: "", width: 32, height: 32 }), "coverfinder");
+  h("div.brand", h("img", { src: asset("icon.svg"), alt: "", width: 32, height: 32 }), "coverfinder");
 
 export const total = (places, what) => places.reduce((sum, place) => sum + place[what], 0);
 

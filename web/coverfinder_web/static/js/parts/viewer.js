@@ -13,8 +13,9 @@ const middleOf = (corners) =>
 /**
  * An outline is `{ id, corners, label, tone, mark }`, with corners in pixels of `width` by `height`.
  * Its tone is "sure", "doubt" or "gone"; its mark is a character or two that ties it to a list.
+ * `sharper` is a larger copy of the photo, which is fetched once the user zooms in.
  */
-export function photoViewer({ src, width, height, onselect }) {
+export function photoViewer({ src, sharper, width, height, onselect }) {
   const shade = svg("path.shade");
   const shapes = svg("g");
   const marks = h("div.marks", { "aria-hidden": true });
@@ -33,7 +34,10 @@ export function photoViewer({ src, width, height, onselect }) {
     ),
   );
   element.style.setProperty("--aspect", width / height);
-  new ResizeObserver(thinMarks).observe(stage);
+  new ResizeObserver(() => {
+    thinMarks();
+    if (sharper && frame.matches(".zoomed")) [image.src, sharper] = [sharper, null];
+  }).observe(stage);
   let outlines = [];
   let selected = null;
 
@@ -128,7 +132,7 @@ export function photoViewer({ src, width, height, onselect }) {
     });
   }
 
-  return { element, image, show, highlight, trace };
+  return { element, show, highlight, trace };
 }
 
 /** The same corners, clockwise from the first, in whatever order they were tapped. */
@@ -139,11 +143,11 @@ function clockwise(corners) {
   return [...corners].sort((a, b) => turn(a) - turn(b));
 }
 
-export const photoUrl = (photo, size) => `/api/photos/${photo.id}${size ? `?size=${size}` : ""}`;
+export const photoUrl = (photo, size) => `/api/photos/${photo.id}?size=${size}`;
 
 /** A stored photo with one book picked out. */
 export function sightingViewer({ photo, corners }, label, tone = "sure") {
-  const viewer = photoViewer({ ...photo, src: photoUrl(photo, "small") });
+  const viewer = photoViewer(storedPhoto(photo));
   viewer.show([{ id: 0, corners, label, tone }]);
   viewer.highlight(0);
   return viewer.element;
@@ -151,7 +155,8 @@ export function sightingViewer({ photo, corners }, label, tone = "sure") {
 
 /** A stored photo as a shelf view takes it. */
 export function storedPhoto(photo, outlines) {
-  return { ...photo, src: photoUrl(photo), thumbnail: photoUrl(photo, "small"), outlines };
+  const [src, sharper, thumbnail] = ["small", "full", "thumb"].map((size) => photoUrl(photo, size));
+  return { ...photo, src, sharper, thumbnail, outlines };
 }
 
 /** A file as a shelf view takes it, until `signal` aborts. Null for what the browser cannot show, such as HEIC. */
