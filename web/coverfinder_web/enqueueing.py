@@ -9,7 +9,6 @@ from werkzeug.datastructures import FileStorage
 
 from coverfinder.errors import Problem
 from coverfinder.jobs.failures import DISK_FULL
-from coverfinder.jobs.presence import worker_counts
 from coverfinder.jobs.records import Job, JobPhotoResult, JobProgress, State
 from coverfinder.jobs.uploads import has_room, uploads_of
 from coverfinder_web.context import folder, jobs
@@ -32,7 +31,7 @@ class JobReply:
 
     @classmethod
     def of(cls, job: Job) -> "JobReply":
-        stalled = job.waiting and not worker_counts(jobs().redis)[job.queue]
+        stalled = job.waiting and not jobs().has_worker(job.queue)
         return cls(job.id, f"/api/jobs/{job.id}", job.state, job.progress, job.results, job.outcome, job.error, stalled)
 
 

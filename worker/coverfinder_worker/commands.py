@@ -1,18 +1,18 @@
 """`coverfinder worker`."""
 
-import gc
 import os
 import warnings
 
 import click
 from redis import RedisError
 
+from coverfinder.collecting import prepare_to_fork
 from coverfinder.jobs.broker import QUEUES, connect
 from coverfinder.jobs.presence import runs_on_this_machine
 from coverfinder.settings import Settings
 
 _LIBRARY_TIME_LIMIT_S = 3600
-_NICENESS = {"match": 10, "library": 10, "crawl": 15, "beat": 15}  # the web app answers first, and the crawl last
+_NICENESS = {"match": 16, "library": 16, "crawl": 19, "beat": 19}  # the web app answers first, and the crawl last
 
 
 @click.command()
@@ -52,7 +52,7 @@ def worker(settings: Settings, role: str, processes: int, time_limit_s: float, c
     running = app.Worker(
         queues=[role], loglevel="WARNING", quiet=True, without_gossip=True, without_mingle=True, without_heartbeat=True
     )
-    gc.freeze()  # so that collections in the forked children leave the shared pages alone
+    prepare_to_fork()
     running.start()
     raise SystemExit(running.exitcode)
 

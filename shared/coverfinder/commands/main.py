@@ -1,13 +1,12 @@
 """The `coverfinder` program."""
 
-import atexit
 import errno
-import gc
 from importlib.metadata import entry_points
 from typing import Any
 
 import click
 
+from coverfinder.collecting import collect_seldom
 from coverfinder.errors import CoverfinderError
 from coverfinder.settings import Settings
 
@@ -24,9 +23,7 @@ class _EntryPointGroup(click.Group):
         return next((entry.load() for entry in entry_points(group=_GROUP, name=cmd_name)), None)
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Imports and long lists make many small objects that all stay alive. Collecting rescans them, as does the exit.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+        collect_seldom()
         try:
             return super().invoke(ctx)
         except CoverfinderError as error:

@@ -56,7 +56,11 @@ def celery_options(settings: Settings, *, timeout_s: float | None = None) -> dic
     """What senders and workers must agree on."""
     return {
         "broker_url": _in_kombu_spelling(redis_url(settings)),
-        "broker_transport_options": {"socket_timeout": timeout_s, "socket_connect_timeout": timeout_s},
+        "broker_transport_options": {
+            "socket_timeout": timeout_s,
+            "socket_connect_timeout": timeout_s,
+            "ack_emulation": False,  # it costs two waits for the disk a message, to do what `recovery` does sooner
+        },
         "task_routes": {f"{queue}.*": {"queue": queue} for queue in QUEUES},
         "task_serializer": "json",
         "accept_content": ["json"],

@@ -13,9 +13,11 @@ from pydantic import TypeAdapter
 from redis import RedisError
 from redis.client import Pipeline
 
+from coverfinder.jobs.presence import worker_counts
 from coverfinder.jobs.records import Job
 
 KEEP_ENDED_S = 24 * 3600
+_PRESENCE_KEPT_S = 1
 
 Send = Callable[[str, list[str]], object]  # Celery's `send_task`
 
@@ -28,6 +30,15 @@ class JobStore:
     def __init__(self, redis: Any, send: Send) -> None:
         self.redis = redis
         self._send = send
+        self._manned_until: dict[str, float] = {}
+
+    def has_worker(self, queue: str) -> bool:
+        """A yes is kept for a moment, which spares every poll of a waiting job a second trip to Redis."""
+        if time.monotonic() >= self._manned_until.get(queue, 0):
+            if not worker_counts(self.redis)[queue]:
+                return False
+            self._manned_until[queue] = time.monotonic() + _PRESENCE_KEPT_S
+        return True
 
     def get(self, job_id: str) -> Job | None:
         return _parse(self.redis.get(_record_key(job_id)))
