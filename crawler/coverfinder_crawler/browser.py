@@ -2,8 +2,10 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
+import psutil
 from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.chrome.options import Options
 from selenium.webdriver.chrome.service import Service
@@ -12,6 +14,7 @@ from selenium.webdriver.common.options import BaseOptions
 
 from coverfinder.errors import CoverfinderError
 from coverfinder.programs import find_chromium
+from coverfinder.undertaker import Undertaker
 
 NOWHERE = "nowhere.invalid"  # never looked up
 
@@ -35,11 +38,20 @@ class BrowserError(CoverfinderError):
     code = "browser_failed"
 
 
-def start_chromium(*, visible: bool = False, arguments: Sequence[str] = ()) -> WebDriver:
-    """A browser with a new, empty profile. Use it in a `with` block, which ends it.
+@contextmanager
+def start_chromium(*, visible: bool = False, arguments: Sequence[str] = ()) -> Iterator[WebDriver]:
+    """A browser with a new, empty profile. It ends with the block, or with this process."""
+    with _launch(visible, arguments) as driver:
+        undertaker, chromedriver = Undertaker(), psutil.Process(driver.service.process.pid)
+        undertaker.watch(process.pid for process in (chromedriver, *chromedriver.children()))
+        try:
+            yield driver
+        finally:
+            undertaker.dismiss()
 
-    Naming both programs keeps Selenium Manager, which downloads browsers and sends statistics, from running.
-    """
+
+def _launch(visible: bool, arguments: Sequence[str]) -> WebDriver:
+    """Naming both programs keeps Selenium Manager, which downloads browsers and sends statistics, from running."""
     browser, driver = find_chromium()
     options = Options()
     options.binary_location = browser

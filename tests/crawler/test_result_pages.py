@@ -1,13 +1,18 @@
 """Chromium against shops on loopback. Each start costs a second or two, so one shop shows many things."""
 
 import json
+import os
+import threading
+from contextlib import contextmanager
 
+import psutil
 import pytest
 
 from coverfinder_crawler import browser
 from coverfinder_crawler.formats.thumbnails import guess_original
 from coverfinder_crawler.kinds import pages
 from tests.support.crawling import ISBNS, cover
+from tests.support.service import COMMAND, have_ended, until
 from tests.support.sites import Reply, jpeg_reply, redirect
 
 CAPTCHA = '<title>Robot Check</title><form action="/errors/validateCaptcha"><img src="/c.jpg" alt="Type this"></form>'
@@ -101,10 +106,12 @@ def test_a_captcha_stops_the_crawl_and_keeps_what_came_before(library, shop):
 def test_run_by_hand_it_waits_for_the_person_to_answer_the_captcha(library, shop, monkeypatch):
     drivers = []
 
+    @contextmanager
     def without_a_screen(*, visible, arguments):
         assert visible
-        drivers.append(browser.start_chromium(arguments=arguments))
-        return drivers[0]
+        with browser.start_chromium(arguments=arguments) as driver:
+            drivers.append(driver)
+            yield driver
 
     def person(message):
         assert "CAPTCHA" in message
@@ -142,3 +149,20 @@ def test_a_page_that_robots_txt_forbids_is_not_loaded(library, shop):
 )
 def test_the_original_is_guessed_from_a_thumbnails_address(thumbnail, original):
     assert guess_original(f"https://shop.invalid/{thumbnail}") == (original and f"https://shop.invalid/{original}")
+
+
+def test_a_killed_crawl_leaves_no_browser_running(library, shop):
+    asked, killed = threading.Event(), threading.Event()
+    shop.routes["/s"] = lambda _: asked.set() or (killed.wait() and None)
+    library.add_source(f"{shop.url}/s", "pages")
+    with psutil.Popen(
+        [*COMMAND, "crawl"], env=os.environ | {"COVERFINDER_DATA": str(library.settings.folder.root)}
+    ) as crawl:
+        try:
+            until(asked.is_set, "the browser to ask for the page")
+            started = crawl.children(recursive=True)
+            assert any("chrom" in process.name() for process in started)
+        finally:
+            crawl.kill()
+            killed.set()
+    until(lambda: have_ended(started), "the browser to end", timeout_s=30)

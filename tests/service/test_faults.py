@@ -9,7 +9,7 @@ import pytest
 
 from coverfinder.jobs.broker import connect
 from coverfinder.jobs.recovery import MAX_ATTEMPTS
-from tests.support.service import Service, until
+from tests.support.service import Service, have_ended, until
 
 SABOTAGE = Path(__file__).with_name("sabotage")
 
@@ -41,15 +41,6 @@ def in_mid_job(service, gate, photo, title):
             assert [match["book"]["title"] for match in job["results"][0]["matches"]] == [title], job
 
     return all_finish
-
-
-def have_ended(processes):
-    def has_ended(process):
-        with suppress(psutil.NoSuchProcess):
-            return process.status() == psutil.STATUS_ZOMBIE
-        return True
-
-    return all(map(has_ended, processes))
 
 
 @pytest.mark.parametrize("part", ["match", "--web-only", "redis"])

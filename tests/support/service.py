@@ -23,6 +23,7 @@ import requests
 from coverfinder.jobs.broker import connect, private_socket
 from coverfinder.programs import usable_redis_server
 from coverfinder.settings import DataFolder, Settings
+from coverfinder.undertaker import Undertaker
 
 TOKEN = "test-token-0123456789"
 COMMAND = [sys.executable, "-m", "coverfinder"]
@@ -36,6 +37,15 @@ def until(condition, what="the condition", timeout_s=PATIENCE_S):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.05)
     return value
+
+
+def have_ended(processes):
+    def has_ended(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    return all(map(has_ended, processes))
 
 
 def free_port():
@@ -107,9 +117,8 @@ class Service:
                 command, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
             )
         self._dismiss_watchdog()
-        # Its input closes if the tests themselves are killed, and it then ends the service.
-        watch = ["sh", "-c", 'read -r _; kill -9 "$0"', str(self.process.pid)]
-        self._watchdog = subprocess.Popen(watch, stdin=subprocess.PIPE, process_group=0)
+        self._watchdog = Undertaker()  # in case the tests themselves are killed
+        self._watchdog.watch([self.process.pid])
         until(self.is_healthy, "`serve` to become healthy")
         return self
 
@@ -136,8 +145,7 @@ class Service:
 
     def _dismiss_watchdog(self):
         if self._watchdog:
-            self._watchdog.kill()
-            self._watchdog.communicate()
+            self._watchdog.dismiss()
             self._watchdog = None
 
     def part(self, word):

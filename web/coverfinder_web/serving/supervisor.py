@@ -1,6 +1,5 @@
 """Starts programs, starts them again when they end, and stops them in order."""
 
-import os
 import signal
 import subprocess
 import time
@@ -12,13 +11,12 @@ from pathlib import Path
 import psutil
 
 from coverfinder.commands.output import say
+from coverfinder.undertaker import Undertaker, deaf_to_terminal
 
 _TICK_S = 0.1
 _GRACE_S = 2  # a job that takes longer than this to end is run again at the next start
 _MAX_PAUSE_S = 30
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
-# Reads process ids until its input closes, which it does however the supervisor ends, and kills the last ones named.
-_UNDERTAKER = 'while read -r line; do ids=$line; done; [ -z "$ids" ] || kill -9 $ids 2>/dev/null'
 
 
 @dataclass
@@ -43,14 +41,14 @@ class Supervisor:
         for number in _STOP_SIGNALS:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # `nohup` is respected
                 signal.signal(number, lambda *_: setattr(self, "stopping", True))
-        self._undertaker = _spawn(Part("undertaker", ["sh", "-c", _UNDERTAKER]), stdin=subprocess.PIPE)
+        self._undertaker = Undertaker()
         return self
 
     def __exit__(self, *_: object) -> None:
         while self._stages:
             _stop(self._stages.pop())
             self._tell_undertaker()
-        self._undertaker.communicate()
+        self._undertaker.dismiss()
 
     def start(self, *parts: Part) -> None:
         """Parts that are started together are stopped together, before those that were started earlier."""
@@ -86,22 +84,15 @@ class Supervisor:
             say(f"{part.name} ended with {cause}; starting it again")
 
     def _tell_undertaker(self) -> None:
-        ids = " ".join(str(part.process.pid) for part in self._parts() if part.process)
-        with suppress(BrokenPipeError):
-            assert self._undertaker.stdin
-            os.write(self._undertaker.stdin.fileno(), f"{ids}\n".encode())
+        self._undertaker.watch(part.process.pid for part in self._parts() if part.process)
 
 
-def _spawn(part: Part, stdin: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
-    """The terminal signals the whole group. The parts inherit a mask against that, or Redis would stop first."""
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
-    try:
+def _spawn(part: Part) -> subprocess.Popen[bytes]:
+    with deaf_to_terminal():  # or Redis would stop before the workers
         # What matters goes to standard error; Celery's standard output is chatter.
         return subprocess.Popen(
-            part.command, cwd=part.folder, pass_fds=part.inherits, stdin=stdin, stdout=subprocess.DEVNULL
+            part.command, cwd=part.folder, pass_fds=part.inherits, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
         )
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _stop(parts: Sequence[Part]) -> None:
