@@ -132,6 +132,25 @@ def test_a_plain_list_has_a_title_a_line(content):
     assert books(content)[:3] == [Details("1984"), Details("Guns, Germs, and Steel"), Details("Stand by Me")]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "My books\n\nEmma\nDune\n",
+        "My books\nEmma by Jane Austen\nDune by Frank Herbert\n",
+        "My books\n- Emma\n- Dune\n",
+    ],
+)
+def test_a_heading_is_no_book_and_is_named(content):
+    listed = read(content)
+    assert [entry.details.title for entry in listed.entries] == ["Emma", "Dune"]
+    assert [(problem.line, "'My books'" in problem.message) for problem in listed.problems] == [(1, True)]
+
+
+@pytest.mark.parametrize("content", ["Emma\n\nDune\n\nKim\n", "Emma\n\nDune\nKim\n\nShe\n", "Emma\n\nDune\n"])
+def test_empty_lines_alone_make_no_heading(content):
+    assert books(content)[0] == Details("Emma")
+
+
 def test_a_list_of_titles_by_authors_is_split():
     assert books("Emma by Jane Austen\nStand by Me by Stephen King\n")[1] == Details("Stand by Me", ["Stephen King"])
 

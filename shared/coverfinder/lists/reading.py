@@ -24,7 +24,7 @@ from coverfinder.lists.formats import (
     format_of,
 )
 from coverfinder.lists.tables import MAX_LIST_BYTES, MAX_ROWS, Header, find_header, lines_of, rows_of, too_many_rows
-from coverfinder.lists.typed_lists import typed_rows
+from coverfinder.lists.typed_lists import HEADING, typed_rows
 from coverfinder.place_names import place_name
 from coverfinder.titles import fold
 
@@ -113,6 +113,8 @@ class _RowReader:
     def read(self, source: str) -> None:
         if self.row["item_type"] and fold(self.row["item_type"]) not in ("book", "books"):
             self.listed.not_books += 1
+            if self.row["item_type"] == HEADING:
+                self._warn(f"{self.row['title'][:40]!r} was taken for a heading; if it is a book, add it by itself")
             return
         try:
             self.listed.entries.append(self._entry(source))

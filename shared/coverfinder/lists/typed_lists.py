@@ -7,6 +7,7 @@ from coverfinder.errors import InvalidInputError
 from coverfinder.isbn import parse_isbn, resembles_isbn
 from coverfinder.lists.tables import is_decoration, split_line
 
+HEADING = "heading"  # an `item_type`
 _BULLET = re.compile(r"(?:[-*•–]|\d{1,6}[.)])\s+(?:\[[ xX]\] )?")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _BETWEEN_ISBNS = re.compile(r"[,;\s]+")
@@ -26,17 +27,13 @@ def typed_rows(lines: list[str], start: int = 0) -> Iterator[tuple[int, dict[str
         raise InvalidInputError("it has columns, but none is named; add a first line such as title,author,isbn")
     bulleted = _in_most(sample, _BULLET.match)
     with_authors = _in_most(sample, lambda text: " by " in text)
-    of_isbns = len(sample) > 2 and all(map(_isbns_in, sample[1:]))
+    has_heading = not start and bool(numbered) and _starts_with_heading(numbered[:_SAMPLED_LINES], bulleted)
     for number, text in numbered:
+        if has_heading and number == numbered[0][0]:
+            yield number, {"item_type": HEADING, "title": text}
+            continue
         if bulleted and (bullet := _BULLET.match(text)):
             text = text[bullet.end() :]
-        elif (
-            number == numbered[0][0]
-            and not start
-            and (bulleted or text.endswith(":") or (of_isbns and not _isbns_in(text)))
-        ):
-            yield number, {"item_type": "heading"}
-            continue
         if quoted := _QUOTED.fullmatch(text):  # as a spreadsheet saves a title with a comma
             text = quoted[1].replace('""', '"')
         if isbns := _isbns_in(text):
@@ -46,6 +43,18 @@ def typed_rows(lines: list[str], start: int = 0) -> Iterator[tuple[int, dict[str
             yield number, {"title": title, "authors": authors}
         else:
             yield number, {"title": text}
+
+
+def _starts_with_heading(numbered: list[tuple[int, str]], bulleted: bool) -> bool:
+    """It ends in a colon, lacks what all the other lines have, or has the list's only gap below it."""
+    numbers, (first, *rest) = [number for number, _ in numbered], [text for _, text in numbered]
+    if bulleted:
+        return not _BULLET.match(first)
+    if _isbns_in(first) or len(rest) < 2:
+        return first.endswith(":")
+    is_apart = numbers[1] > numbers[0] + 1 and numbers[-1] - numbers[1] == len(rest) - 1
+    lacks_author = " by " not in first and all(" by " in text for text in rest)
+    return first.endswith(":") or all(map(_isbns_in, rest)) or lacks_author or (is_apart and " by " not in first)
 
 
 def _isbns_in(text: str) -> list[str]:
@@ -69,4 +78,6 @@ def _has_columns(sample: list[str]) -> bool:
 
 
 def _in_most(sample: list[str], test: Callable[[str], object]) -> bool:
-    return sum(bool(test(text)) for text in sample) >= max(2, _MOST * len(sample))
+    """A first line that fails may be a heading, and does not count."""
+    passed = [bool(test(text)) for text in sample]
+    return sum(passed) >= max(2, _MOST * (len(passed) - (not any(passed[:1]))))
