@@ -63,3 +63,41 @@ def test_a_book_seen_at_another_place_is_moved_only_when_confirmed(phone, servic
     assert "Attic" in places()
     phone.tap("It moved" if "It moved" in phone.text() else "That copy moved here")
     until(lambda: places() == ["Kitchen"], "the one copy to move")
+
+
+def test_a_list_is_imported_by_dropping_it_on_the_page(phone, service, tmp_path):
+    (tmp_path / "books.csv").write_text("title,author\nEmma,Jane Austen\n")
+    phone.open("/add")
+    phone.drop("main h1", tmp_path / "books.csv")
+    phone.sees("1 book added")
+    assert [book["title"] for book in service.get("/api/books").json()["books"]] == ["Emma"]
+
+
+def test_a_long_list_grows_to_its_end_as_it_is_scrolled(phone, service):
+    for number in range(1, 101):
+        service.post("/api/places", json={"name": f"Hall / Shelf {number}"}).raise_for_status()
+    phone.open("/places")
+    assert len(phone.texts("a.row strong")) < 100
+    phone.wait(lambda: phone.script("scrollTo(0, 1e6)") or "Shelf 100" in phone.text(), "the last place")
+    assert phone.texts("a.row strong") == [f"Shelf {number}" for number in range(1, 101)]
+
+
+def test_a_lent_book_that_is_seen_again_can_be_taken_back(phone, service):
+    book = service.post("/api/books", json={"title": CLASSICS[0].title, "authors": [CLASSICS[0].author]}).json()
+    service.request("PATCH", f"/api/copies/{book['copies'][0]['id']}", json={"lent_to": "The book club"})
+    service.wait(service.upload(as_jpeg(display_photo(CLASSICS[:1], (900, 900)).image), place="Hall"))
+    phone.open("/changes")
+    phone.sees("lent to The book club")
+    phone.tap("It is back")
+    until(lambda: service.get("/api/library").json()["lent"] == 0, "the loan to end")
+
+
+def test_the_full_photo_is_fetched_only_for_a_zoom(phone, service):
+    service.wait(service.upload(as_jpeg(display_photo(CLASSICS[:1], (900, 900)).image), place="Hall", only="covers"))
+    phone.open("/places")
+    phone.wait(lambda: phone.find("img.snapshot").get_property("naturalWidth") == 320, "a thumbnail")
+    phone.tap("Hall")
+    photo = phone.find(".stage img")
+    assert photo.get_attribute("src").endswith("small")
+    phone.script("document.querySelector('[aria-label=\"Zoom in\"]').click()")
+    phone.wait(lambda: photo.get_attribute("src").endswith("full"), "the full photo")

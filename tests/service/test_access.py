@@ -115,6 +115,13 @@ def test_an_invitation_pairs_for_a_while_and_hides_the_token(owner, stranger, mo
     assert stranger.post("/api/pair", json={"token": code}).status_code == 401
 
 
+def test_the_apps_files_may_be_kept_but_the_page_that_names_them_may_not(stranger):
+    page = stranger.get("/")
+    script = stranger.get(re.search(r'<script type="module" src="(.+?)"', page.text)[1])
+    assert (page.cache_control.no_store, script.status_code) == (True, 200)
+    assert script.cache_control.max_age > 30 * 24 * 3600
+
+
 def test_a_new_token_shuts_out_scripts_and_phones_without_a_restart(tmp_path):
     def token(*options):
         return commands.run(tmp_path / "data", "token", *options).stdout.strip()

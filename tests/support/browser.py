@@ -141,6 +141,12 @@ class Phone:
         """Give files to the picker of this name."""
         self.find(f"input[type=file][name={name}]").send_keys("\n".join(map(str, paths)))
 
+    def drop(self, selector, *paths):
+        """Drag files from the desktop onto an element."""
+        box, data = self.box(selector), {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+        for step in ("dragEnter", "dragOver", "drop"):
+            self.cdp("Input.dispatchDragEvent", type=step, x=box["x"] + 5, y=box["y"] + 5, data=data)
+
     def touch(self, *moves):
         """Each move gives the [x, y] of every finger, in pixels of the screen."""
         for number, fingers in enumerate(moves):
