@@ -95,3 +95,11 @@ def test_the_offline_page_searches_by_itself(run, catalogue, tmp_path):
         assert shown("moby") == []
         assert "Not in your library" in driver.find_element(By.TAG_NAME, "header").text
         assert (driver.title, driver.get_log("browser")) == ("My library", [])
+
+
+def test_a_terminal_that_lacks_some_letters_shows_the_rest(catalogue):
+    import_text(catalogue, "title,author\nLes Misérables,Victor Hugo\n三体,刘慈欣\n")
+    env = os.environ | {"COVERFINDER_DATA": str(catalogue.folder.root), "PYTHONIOENCODING": "latin-1"}
+    shown = subprocess.run([*COMMAND, "books"], env=env, capture_output=True, check=True, encoding="latin-1").stdout
+    assert "Les Misérables" in shown
+    assert "??" in shown

@@ -1,6 +1,8 @@
 """The `coverfinder` program."""
 
 import errno
+import io
+import sys
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -24,6 +26,8 @@ class _EntryPointGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         collect_seldom()
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # a terminal's encoding may lack a title's letters
         try:
             return super().invoke(ctx)
         except CoverfinderError as error:
