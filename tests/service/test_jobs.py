@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from celery import Celery
+from filelock import FileLock
 
 from coverfinder.jobs.broker import celery_options, connect, redis_url
 from coverfinder.photos.encoding import as_jpeg
@@ -72,8 +73,11 @@ def test_a_new_cover_and_an_edit_show_in_matching_without_a_restart(service, pho
     assert service.wait(service.post("/api/covers", files={"cover": cover}))["state"] == "done"
     [match] = found()
 
-    assert service.request("PATCH", f"/api/books/{match['book']['id']}", json={"title": "Renamed"}).ok
-    until(lambda: found()[0]["book"]["title"] == "Renamed", "the edit to reach the index")
+    with FileLock(service.folder.index / "quick.lock"):  # the update comes late
+        assert service.request("PATCH", f"/api/books/{match['book']['id']}", json={"title": "Renamed"}).ok
+        accepted = service.upload(photos[book.title], only="covers")
+        until(lambda: service.get(accepted.headers["Location"]).json()["state"] != "queued", "the photo's turn")
+    assert titles(service.wait(accepted)) == [["Renamed"]]
 
 
 def test_an_index_that_is_lost_is_made_again_for_the_job_that_needs_it(service, photo, title):

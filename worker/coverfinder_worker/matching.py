@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from coverfinder.errors import CoverfinderError, DamagedIndexError
 from coverfinder.finder import Finder, MatchOptions
-from coverfinder.jobs.records import Job, JobPhotoResult, JobProgress
+from coverfinder.jobs.records import UPDATE_INDEX, Job, JobPhotoResult, JobProgress
 from coverfinder.parallel import cores
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
@@ -16,6 +16,8 @@ from coverfinder.sample.covers import draw_cover
 from coverfinder.settings import Settings
 from coverfinder_worker.index_upkeep import REPAIR_INDEX
 from coverfinder_worker.running import Run
+
+_INDEX_PATIENCE_S = 10  # a long import can hold up the library queue; then a photo makes do with the index as it is
 
 
 class Matcher:
@@ -37,6 +39,8 @@ class Matcher:
         self, run: Run, only: Literal["covers", "spines"] | None, together: bool, use: Any, repaired: bool = False
     ) -> None:
         done = run.job.progress.done
+        if not done:
+            run.jobs.wait_for(UPDATE_INDEX, _INDEX_PATIENCE_S)  # a book added a moment ago is to be found
         photos = [Photo(upload.path, upload.name) for upload in run.uploads[run.job.photos_in_hand()]]
 
         def show_partial(results: list[PhotoResult]) -> None:

@@ -18,6 +18,7 @@ from coverfinder.jobs.records import Job
 
 KEEP_ENDED_S = 24 * 3600
 _PRESENCE_KEPT_S = 1
+_POLL_S = 0.02
 
 Send = Callable[[str, list[str]], object]  # Celery's `send_task`
 
@@ -61,11 +62,19 @@ class JobStore:
     def start(self, task: str, arguments: dict[str, Any] | None = None) -> Job:
         """Queues a task, unless the same one with the same arguments is still waiting its turn."""
         job = Job(task, arguments or {})
-        twin_key = "coverfinder:latest:" + hashlib.sha256(json.dumps([task, job.arguments]).encode()).hexdigest()
+        twin_key = _latest_key(task, job.arguments)
         if (twin_id := self.redis.get(twin_key)) and (twin := self.get(twin_id)) and twin.state == "queued":
             return twin
         self.redis.set(twin_key, job.id, ex=KEEP_ENDED_S)
         return self.add(job)
+
+    def wait_for(self, task: str, at_most_s: float) -> None:
+        """Until the latest `start` of it without arguments has ended. It is not waited for if no worker can run it."""
+        job_id, deadline = self.redis.get(_latest_key(task, {})), time.monotonic() + at_most_s
+        while job_id and (job := self.get(job_id)) and not job.ended:
+            if time.monotonic() >= deadline or not self.has_worker(job.queue):
+                return
+            time.sleep(_POLL_S)
 
     def change(self, job_id: str, edit: Callable[[Job], object], *, held_by: str | None) -> Job | None:
         """Edits an unfinished job atomically, if that worker (None: nobody) holds it; else returns None.
@@ -106,6 +115,10 @@ class JobStore:
 
 def _record_key(job_id: str) -> str:
     return f"coverfinder:job:{job_id}"
+
+
+def _latest_key(task: str, arguments: dict[str, Any]) -> str:
+    return "coverfinder:latest:" + hashlib.sha256(json.dumps([task, arguments]).encode()).hexdigest()
 
 
 def _waiting_key(queue: str) -> str:
