@@ -20,14 +20,14 @@ from random import Random
 
 from PIL import Image
 
-from coverfinder.catalogue import sources
+from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.indexing import update_index
+from coverfinder.indexing.updating import update_index
 from coverfinder.sample.books import SampleBook, made_up_books
 from coverfinder.sample.covers import draw_cover
-from coverfinder.settings import DataFolder, Settings
 from coverfinder.sources import registry
 from coverfinder.sources.records import SourceOptions
+from coverfinder.sources.store import sources
 from coverfinder.sources.urls import origin_of
 from coverfinder_crawler.crawling import Crawler
 from coverfinder_crawler.network.fetcher import Fetcher, FetchLimits

@@ -10,18 +10,18 @@ import cv2
 import numpy as np
 
 from benchmarks.labelled import all_stems, catalogue_of, labelled_photos, score, stem_of
-from coverfinder import views
-from coverfinder.covers.experts import EXPERTS, SHARP
-from coverfinder.covers.recogniser import SightRecogniser
-from coverfinder.covers.spots import ACCEPTED, Spot
-from coverfinder.covers.together import Alignments, combine
-from coverfinder.finder import Finder
+from coverfinder.base.settings import Settings
+from coverfinder.books.records import Book
 from coverfinder.photos.distortions import distort
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.quality import DISTORTIONS, assess
-from coverfinder.records import Book
-from coverfinder.results import Distortion
-from coverfinder.settings import Settings
+from coverfinder.recognition import fusion as views
+from coverfinder.recognition.by_sight import SightRecogniser
+from coverfinder.recognition.covers.experts import EXPERTS, SHARP
+from coverfinder.recognition.covers.instances import ACCEPTED, Spot
+from coverfinder.recognition.covers.together import Alignments, combine
+from coverfinder.recognition.finder import Finder
+from coverfinder.recognition.results import Distortion
 
 
 def spoiled(path: Path, kind: Distortion, severity: float) -> bytes:

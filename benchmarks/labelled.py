@@ -7,11 +7,11 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from coverfinder.base.settings import DataFolder
+from coverfinder.books.records import Book
 from coverfinder.catalogue.cover_files import CoverFile, add_cover_files
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.indexing import update_index
-from coverfinder.records import Book
-from coverfinder.settings import DataFolder
+from coverfinder.indexing.updating import update_index
 
 
 def cover_paths(data: Path) -> list[Path]:

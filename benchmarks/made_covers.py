@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from benchmarks.labelled import add_covers
-from coverfinder.settings import DataFolder
+from coverfinder.base.settings import DataFolder
 
 SIZE = (240, 360)
 SERIES_VOLUMES = 400

@@ -20,13 +20,13 @@ import psutil
 
 from benchmarks.labelled import all_stems, catalogue_of, cover_paths, labelled_photos, score, stem_of
 from benchmarks.made_covers import SERIES_VOLUMES, SIZE, CoverMaker, add_made
-from coverfinder import geometry
-from coverfinder.covers import experts
-from coverfinder.finder import Finder, MatchOptions
+from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.index.generation import Store
-from coverfinder.indexing import rebuild_index, update_index
+from coverfinder.indexing.updating import rebuild_index, update_index
+from coverfinder.photos import geometry
 from coverfinder.photos.photo import Photo
-from coverfinder.settings import DataFolder, Settings
+from coverfinder.recognition.covers import experts
+from coverfinder.recognition.finder import Finder, MatchOptions
 
 COVERS_ONLY = MatchOptions(only="covers")
 _BATCH = 5000

@@ -17,18 +17,18 @@ import numpy as np
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
+from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.database import Catalogue, json_list
 from coverfinder.catalogue.pictures import digest_of
 from coverfinder.catalogue.places import ensure_place
-from coverfinder.catalogue.scans import get_photo, open_scan, reference_photos
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
-from coverfinder.results import PhotoResult
-from coverfinder.scans.counting import count_photo
+from coverfinder.recognition.results import PhotoResult
 from coverfinder.scans.locating import propose_place
 from coverfinder.scans.recording import store_photo
-from coverfinder.scans.shelf_index import ShelfIndex
-from coverfinder.settings import DataFolder
+from coverfinder.scans.store.scans import get_photo, open_scan, reference_photos
+from coverfinder.scans.tracking.counting import count_photo
+from coverfinder.scans.tracking.shelf_index import ShelfIndex
 
 STRIP = (64, 768)
 

@@ -15,13 +15,13 @@ from pathlib import Path
 
 import numpy as np
 
+from coverfinder.books.records import Book
+from coverfinder.books.titles import split_title, title_key
 from coverfinder.photos.photo import Photo
-from coverfinder.records import Book
-from coverfinder.results import SURE
-from coverfinder.spines.lettering import Face
-from coverfinder.spines.naming import MATCH_PROBABILITY, judge
-from coverfinder.spines.recogniser import SpineRecogniser
-from coverfinder.titles import split_title, title_key
+from coverfinder.recognition.by_lettering import SpineRecogniser
+from coverfinder.recognition.naming.choosing import MATCH_PROBABILITY, judge
+from coverfinder.recognition.reading.lettering import Face
+from coverfinder.recognition.results import SURE
 from tests.support.lettering import books_of, index_of, spine_of
 
 SIMULATED = 4000

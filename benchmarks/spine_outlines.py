@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from coverfinder.areas import overlap
+from coverfinder.photos.areas import overlap
 from coverfinder.photos.photo import Photo
-from coverfinder.spines.recogniser import SpineRecogniser
+from coverfinder.recognition.by_lettering import SpineRecogniser
 
 
 def labelled_quads(path: Path, photo: Photo) -> list[np.ndarray]:

@@ -16,19 +16,19 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.labelled import add_covers
+from coverfinder.base.settings import DataFolder, Settings
+from coverfinder.books.details import Details
 from coverfinder.catalogue.books import add_book
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.details import Details
-from coverfinder.catalogue.importing import import_list
 from coverfinder.catalogue.pictures import add_picture, store_picture
-from coverfinder.finder import Finder, MatchOptions
-from coverfinder.geometry import rectangle, side_lengths
-from coverfinder.indexing import update_index
+from coverfinder.indexing.updating import update_index
+from coverfinder.lists.importing import import_list
 from coverfinder.lists.reading import read_list_file
 from coverfinder.photos.encoding import as_jpeg
+from coverfinder.photos.geometry import rectangle, side_lengths
 from coverfinder.photos.photo import Photo, rectify
-from coverfinder.results import Match, PhotoResult
-from coverfinder.settings import DataFolder, Settings
+from coverfinder.recognition.finder import Finder, MatchOptions
+from coverfinder.recognition.results import Match, PhotoResult
 
 
 def timed(label: str, photos: list[bytes], work: Callable) -> list:

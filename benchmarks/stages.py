@@ -16,19 +16,19 @@ import pycolmap
 from scipy import sparse
 
 from benchmarks.labelled import catalogue_of, labelled_photos, stem_of
-from coverfinder.covers.experts import SHARP
-from coverfinder.covers.search import Search
-from coverfinder.covers.spots import ACCEPTED
-from coverfinder.covers.stored_pictures import read_stored_picture
-from coverfinder.finder import Finder
+from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.index.reader import Index
 from coverfinder.photos.photo import Photo
+from coverfinder.recognition.covers.experts import SHARP
+from coverfinder.recognition.covers.instances import ACCEPTED
+from coverfinder.recognition.covers.search import Search
+from coverfinder.recognition.covers.stored_pictures import read_stored_picture
+from coverfinder.recognition.finder import Finder
 from coverfinder.retrieval.clustering import nearest_centres
 from coverfinder.retrieval.features import Features
 from coverfinder.retrieval.inverted_file import InvertedFile, encode_sites, file_entries, list_starts, search
 from coverfinder.retrieval.vocabulary import TreeOptions, VocabularyTree
 from coverfinder.retrieval.voting import vote
-from coverfinder.settings import DataFolder, Settings
 
 _SIFT = pycolmap.FeatureExtractorType.SIFT
 Ranker = Callable[[Features], int]  # gives the number of the best cover

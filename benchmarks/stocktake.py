@@ -21,23 +21,23 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from coverfinder.base.settings import DataFolder, Settings
+from coverfinder.books.details import Details
+from coverfinder.books.titles import title_key
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.places import ensure_place
-from coverfinder.catalogue.scans import finish_scan, open_scan
-from coverfinder.catalogue.spots import spots_at_place
-from coverfinder.finder import Finder
-from coverfinder.geometry import as_corners, project, rectangle, side_lengths
 from coverfinder.photos.encoding import as_jpeg
+from coverfinder.photos.geometry import as_corners, project, rectangle, side_lengths
 from coverfinder.photos.photo import Photo
-from coverfinder.results import SURE, PhotoResult, Unknown
+from coverfinder.recognition.finder import Finder
+from coverfinder.recognition.results import SURE, PhotoResult, Unknown
 from coverfinder.scans.recording import settle_scan, store_photo
 from coverfinder.scans.records import Spot
 from coverfinder.scans.reports import ScanReport, report_scan
 from coverfinder.scans.review import decide
-from coverfinder.scans.shelf_index import ShelfIndex
-from coverfinder.settings import DataFolder, Settings
-from coverfinder.titles import title_key
+from coverfinder.scans.store.scans import finish_scan, open_scan
+from coverfinder.scans.store.spots import spots_at_place
+from coverfinder.scans.tracking.shelf_index import ShelfIndex
 
 SIDE_PX = 1600
 

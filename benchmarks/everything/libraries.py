@@ -11,17 +11,17 @@ from pathlib import Path
 from benchmarks.labelled import add_covers, cover_paths
 from benchmarks.made_covers import CoverMaker, add_made
 from benchmarks.shelves import add_place, collages
+from coverfinder.base.settings import DataFolder
+from coverfinder.books.isbn import parse_isbn
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.importing import import_list
-from coverfinder.catalogue.scans import get_photo, reference_photos
-from coverfinder.catalogue.stocktake import note_missing
-from coverfinder.indexing import update_index
-from coverfinder.isbn import parse_isbn
+from coverfinder.indexing.updating import update_index
+from coverfinder.lists.importing import import_list
 from coverfinder.lists.reading import read_list_file
 from coverfinder.photos.decoding import PictureFile
-from coverfinder.scans.shelf_index import ShelfIndex
-from coverfinder.scans.storage import PhotoFiles, store_crop
-from coverfinder.settings import DataFolder
+from coverfinder.scans.photo_files import PhotoFiles, store_crop
+from coverfinder.scans.store.scans import get_photo, reference_photos
+from coverfinder.scans.store.stocktake import note_missing
+from coverfinder.scans.tracking.shelf_index import ShelfIndex
 
 
 @dataclass(frozen=True)

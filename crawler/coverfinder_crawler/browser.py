@@ -12,9 +12,9 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.chrome.webdriver import WebDriver
 from selenium.webdriver.common.options import BaseOptions
 
-from coverfinder.errors import CoverfinderError
-from coverfinder.programs import find_chromium
-from coverfinder.undertaker import Undertaker
+from coverfinder.base.child_processes import Undertaker
+from coverfinder.base.errors import CoverfinderError
+from coverfinder.base.programs import find_chromium
 
 NOWHERE = "nowhere.invalid"  # never looked up
 

@@ -10,15 +10,15 @@ import click
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
-from coverfinder.catalogue import sources as stored
+from coverfinder.base.errors import InvalidInputError
+from coverfinder.base.progress import Progress
+from coverfinder.base.settings import Settings
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.commands.output import Failures, json_option, print_json, print_table, progress_bars, say
-from coverfinder.errors import InvalidInputError
-from coverfinder.progress import Progress
-from coverfinder.settings import Settings
 from coverfinder.sources import registry
 from coverfinder.sources.logins import Login
 from coverfinder.sources.records import OPEN_LIBRARY, OPEN_LIBRARY_SENDS, Run, Source, SourceKind, SourceOptions
+from coverfinder.sources.store import sources as stored
 from coverfinder_crawler.errors import LoginError
 from coverfinder_crawler.network.fetcher import Fetcher, FetchLimits
 from coverfinder_crawler.recognition import recognise
@@ -160,7 +160,7 @@ def nightly(settings: Settings, time: str | None, timezone: str | None) -> None:
 @click.pass_obj
 def crawl(settings: Settings, source_ids: tuple[int, ...], visible: bool, recheck: bool, as_json: bool) -> None:
     """Crawl every source now, or those given, and update the index."""
-    from coverfinder.indexing import update_index  # slow to load, and `sources` shares this module
+    from coverfinder.indexing.updating import update_index  # slow to load, and `sources` shares this module
     from coverfinder_crawler.crawling import Crawler
 
     if registry.is_crawling(settings.folder):

@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 from functools import partial
 from pkgutil import resolve_name
 
-from coverfinder.catalogue import crawls, sources
+from coverfinder.base.errors import Problem
+from coverfinder.base.settings import Settings
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.errors import Problem
 from coverfinder.jobs.failures import UNEXPECTED, problem_of
-from coverfinder.settings import Settings
 from coverfinder.sources.logins import read_login
 from coverfinder.sources.records import Counts, Run, Source
+from coverfinder.sources.store import crawls, sources
 from coverfinder.sources.urls import web_url
 from coverfinder_crawler.errors import PausedError, quotable
 from coverfinder_crawler.ledger import Ledger

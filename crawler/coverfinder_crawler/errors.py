@@ -1,7 +1,7 @@
 """What can go wrong with a source. Only `GoneError` means that a thing does not exist."""
 
-from coverfinder.errors import CoverfinderError
-from coverfinder.text import printable
+from coverfinder.base.errors import CoverfinderError
+from coverfinder.base.text import printable
 
 
 class FetchError(CoverfinderError):

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
-from coverfinder.catalogue import crawls, sources
+from coverfinder.base.errors import CoverfinderError
+from coverfinder.base.threads import cores
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.pictures import store_picture
-from coverfinder.errors import CoverfinderError
-from coverfinder.parallel import cores
 from coverfinder.photos.decoding import PictureFile
 from coverfinder.sources.records import Item, Page, Run, Source
+from coverfinder.sources.store import crawls, sources
 from coverfinder_crawler.covers.keeper import Keeper, Offer, Tally
 from coverfinder_crawler.errors import PausedError, quotable
 

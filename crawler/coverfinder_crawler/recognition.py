@@ -1,6 +1,6 @@
 """Tells what kind of source a web address is, and where a book server keeps its feed."""
 
-from coverfinder.errors import DamagedFileError, InvalidInputError
+from coverfinder.base.errors import DamagedFileError, InvalidInputError
 from coverfinder.sources.records import SourceKind
 from coverfinder_crawler.errors import CaptchaError, FetchError
 from coverfinder_crawler.formats.feeds import FEED_TYPES, MAX_FEED_BYTES, parse_feed

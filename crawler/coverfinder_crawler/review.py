@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from coverfinder.catalogue import lookups, sources
-from coverfinder.catalogue.crawls import incomplete_books
-from coverfinder.catalogue.lookups import ProposedBook
-from coverfinder.errors import CoverfinderError
-from coverfinder.isbn import parse_isbn
+from coverfinder.base.errors import CoverfinderError
+from coverfinder.books.isbn import parse_isbn
 from coverfinder.sources.records import OPEN_LIBRARY, Source
+from coverfinder.sources.store import lookups, sources
+from coverfinder.sources.store.crawls import incomplete_books
+from coverfinder.sources.store.lookups import ProposedBook
 from coverfinder_crawler.crawling import Crawler
 from coverfinder_crawler.errors import quotable
 from coverfinder_crawler.kinds.open_library import crawl_open_library

@@ -10,15 +10,15 @@ from itertools import filterfalse
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from coverfinder.catalogue import crawls
+from coverfinder.base.errors import CoverfinderError, DamagedFileError, NotAPictureError, NotFoundError, TooLargeError
+from coverfinder.base.settings import Settings
+from coverfinder.books.details import Details
 from coverfinder.catalogue.cover_files import details_from_file_name
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.pictures import digest_of
-from coverfinder.errors import CoverfinderError, DamagedFileError, NotAPictureError, NotFoundError, TooLargeError
 from coverfinder.photos.decoding import PictureFile
-from coverfinder.settings import Settings
 from coverfinder.sources.records import Item, Page, Run, Source, Validators
+from coverfinder.sources.store import crawls
 from coverfinder_crawler.covers.keeper import Offer
 from coverfinder_crawler.covers.likeness import HASH_SIDE_PX, perceptual_hash
 from coverfinder_crawler.covers.placeholders import PlaceholderReader, has_cover_size, has_placeholder_name

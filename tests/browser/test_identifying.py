@@ -1,7 +1,7 @@
 import numpy as np
 import pillow_heif
 
-from coverfinder.areas import overlap
+from coverfinder.photos.areas import overlap
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover

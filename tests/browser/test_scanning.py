@@ -3,11 +3,11 @@ import io
 
 from selenium.webdriver import Keys
 
-from coverfinder.areas import overlap
+from coverfinder.books.titles import fold
+from coverfinder.photos.areas import overlap
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.photos import shelf_photo
-from coverfinder.titles import fold
 from tests.support.service import until
 
 SHELF = [CLASSICS[number] for number in (0, 6, 9, 11, 14, 15)]

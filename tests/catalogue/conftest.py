@@ -1,7 +1,7 @@
 import pytest
 
+from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.settings import DataFolder
 from tests.support import commands
 
 

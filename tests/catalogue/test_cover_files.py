@@ -1,10 +1,10 @@
 import pytest
 from PIL import ExifTags, Image
 
+from coverfinder.books.details import Details
 from coverfinder.catalogue.books import add_book, complete_book, get_book, read_books
 from coverfinder.catalogue.changes import changed_books, revision
 from coverfinder.catalogue.cover_files import CoverFile, CoverSummary, add_cover_files
-from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.pictures import add_picture, choose_cover, delete_picture, read_pictures, store_picture
 from coverfinder.photos.decoding import PictureFile
 from coverfinder.photos.folders import images_under

@@ -1,12 +1,12 @@
 import pytest
 
+from coverfinder.base.errors import InvalidInputError
 from coverfinder.catalogue.books import delete_books, edit_book, get_book
 from coverfinder.catalogue.copies import add_copy, copies_of, delete_copy, lend_copy, move_books, return_copy
 from coverfinder.catalogue.merging import merge_books
 from coverfinder.catalogue.pictures import add_picture, pictures_of, store_picture
 from coverfinder.catalogue.places import delete_place, ensure_place
 from coverfinder.catalogue.search import Query, library_counts, search
-from coverfinder.errors import InvalidInputError
 from coverfinder.photos.decoding import PictureFile
 from tests.support.library import (
     DUNE,

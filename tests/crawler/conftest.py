@@ -1,7 +1,7 @@
 import pytest
 
+from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.settings import DataFolder, Settings
 from tests.support.crawling import Library
 from tests.support.open_library import OpenLibraryStandIn
 from tests.support.sites import Site

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from coverfinder.errors import CoverfinderError
+from coverfinder.base.errors import CoverfinderError
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sources.logins import Login
 from coverfinder_crawler.formats.feeds import parse_feed

@@ -4,7 +4,7 @@ from email.utils import formatdate
 
 import pytest
 
-from coverfinder.errors import TooLargeError
+from coverfinder.base.errors import TooLargeError
 from coverfinder.sources.logins import Login
 from coverfinder.sources.records import Validators
 from coverfinder.sources.urls import web_url

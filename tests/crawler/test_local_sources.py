@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from coverfinder.catalogue import sources
-from coverfinder.errors import CoverfinderError
+from coverfinder.base.errors import CoverfinderError
+from coverfinder.sources.store import sources
 from coverfinder_crawler.formats import epub
 from coverfinder_crawler.formats.epub import read_epub
 from tests.support.crawling import ISBNS, cover

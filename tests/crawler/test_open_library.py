@@ -3,11 +3,11 @@ from urllib.parse import unquote_plus
 
 import pytest
 
-from coverfinder.catalogue import lookups, sources
+from coverfinder.books.details import Details
 from coverfinder.catalogue.books import add_book, edit_book
-from coverfinder.catalogue.details import Details
-from coverfinder.catalogue.lookups import ProposedBook
 from coverfinder.sources.searches import search_words
+from coverfinder.sources.store import lookups, sources
+from coverfinder.sources.store.lookups import ProposedBook
 from coverfinder_crawler.review import answer_lookups, complete_scanned_isbns
 from coverfinder_crawler.visit import MONTH_S
 from tests.support.crawling import ISBNS, cover

@@ -10,9 +10,9 @@ from functools import partial
 
 import pytest
 
-from coverfinder.catalogue import sources
 from coverfinder.sources import registry
 from coverfinder.sources.nightly import Nightly
+from coverfinder.sources.store import sources
 from coverfinder_crawler.network.fetcher import FetchLimits
 from tests.support import commands
 from tests.support.crawling import cover, shelve, titles_of

@@ -7,7 +7,7 @@ import pillow_heif
 import pytest
 from PIL import ExifTags, Image
 
-from coverfinder.errors import DamagedFileError, NotAPictureError, NotFoundError, TooLargeError
+from coverfinder.base.errors import DamagedFileError, NotAPictureError, NotFoundError, TooLargeError
 from coverfinder.photos.distortions import distort
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.quality import assess

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pycolmap import Camera
 
-from coverfinder.errors import InvalidInputError
+from coverfinder.base.errors import InvalidInputError
 from coverfinder.poses.camera_files import read_camera_file
 from coverfinder.poses.cameras import turned
 from tests.support.places import camera_text, pose_at

@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from coverfinder import geometry
-from coverfinder.errors import InvalidInputError
+from coverfinder.base.errors import InvalidInputError
+from coverfinder.photos import geometry
 from coverfinder.retrieval.alignment import align
 from coverfinder.retrieval.clustering import nearest_centres
 from coverfinder.retrieval.features import FeatureOptions, Features, Keypoints, extract_features

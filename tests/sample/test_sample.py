@@ -1,12 +1,12 @@
 import numpy as np
 
+from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.photos.photo import rectify
 from coverfinder.sample.books import CLASSICS, made_up_books
 from coverfinder.sample.covers import draw_cover, draw_spine
 from coverfinder.sample.library import BOOKS, add_sample
 from coverfinder.sample.photos import display_photo, shelf_photo
-from coverfinder.settings import DataFolder
 from tests.support.service import api_client
 
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 
+from coverfinder.books.details import Details
 from coverfinder.catalogue.books import add_book
 from coverfinder.catalogue.copies import add_copy
-from coverfinder.catalogue.details import Details
-from coverfinder.catalogue.scans import open_scan
 from coverfinder.scans.discarding import discard_place, discard_scan
-from coverfinder.scans.ordering import merge_rows, rows_in_photo
 from coverfinder.scans.recording import store_photo
+from coverfinder.scans.store.scans import open_scan
+from coverfinder.scans.tracking.ordering import merge_rows, rows_in_photo
 from tests.support.shelves import BOOKS, Library, shot, titles
 
 LONG = BOOKS[:22]

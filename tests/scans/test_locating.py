@@ -6,19 +6,19 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from coverfinder.areas import overlap
+from coverfinder.books.details import Details
 from coverfinder.catalogue.books import add_book
 from coverfinder.catalogue.copies import add_copy
-from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.places import ensure_place
-from coverfinder.catalogue.scans import set_scan_place
-from coverfinder.catalogue.sightings import last_sightings
-from coverfinder.results import Candidate, Unknown
+from coverfinder.photos.areas import overlap
+from coverfinder.recognition.results import Candidate, Unknown
 from coverfinder.scans.locating import point_to, propose_place
 from coverfinder.scans.ownership import owned_by_isbn, owned_in_photos
+from coverfinder.scans.photo_files import PhotoFiles, derived_folder
 from coverfinder.scans.recording import settle_scan
-from coverfinder.scans.shelf_index import ShelfIndex
-from coverfinder.scans.storage import PhotoFiles, derived_folder
+from coverfinder.scans.store.scans import set_scan_place
+from coverfinder.scans.store.sightings import last_sightings
+from coverfinder.scans.tracking.shelf_index import ShelfIndex
 from tests.support.shelves import BOOKS, Library, shot, titles
 
 SHELF, WANTED = BOOKS[:10], BOOKS[4]

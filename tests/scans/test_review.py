@@ -10,7 +10,7 @@ from PIL import ExifTags, Image
 
 from coverfinder.catalogue.pictures import pictures_of
 from coverfinder.photos.photo import Photo
-from coverfinder.results import Candidate, PhotoResult, Unknown
+from coverfinder.recognition.results import Candidate, PhotoResult, Unknown
 from coverfinder.sample.covers import draw_spine
 from tests.support.service import api_client
 from tests.support.shelves import BOOKS, Library, shot, titles

@@ -4,11 +4,11 @@ import json
 
 from PIL import Image
 
-from coverfinder.areas import overlap
+from coverfinder.base.settings import Settings
 from coverfinder.jobs.records import USE_RESULTS, Job, JobPhotoResult
 from coverfinder.jobs.uploads import uploads_of
+from coverfinder.photos.areas import overlap
 from coverfinder.sample.books import CLASSICS
-from coverfinder.settings import Settings
 from coverfinder_worker.running import Run
 from coverfinder_worker.tasks.scans import use_results
 from tests.support.commands import run

@@ -5,15 +5,15 @@ from dataclasses import replace
 import pytest
 from PIL import Image, ImageEnhance, ImageFilter
 
-from coverfinder.areas import overlap
+from coverfinder.base.errors import NotFoundError
 from coverfinder.catalogue.copies import get_copy, lend_copy, move_copies
 from coverfinder.catalogue.places import ensure_place
-from coverfinder.catalogue.sightings import last_sightings
-from coverfinder.catalogue.stocktake import confirm_change, dismiss_change
-from coverfinder.errors import NotFoundError
+from coverfinder.photos.areas import overlap
 from coverfinder.sample.covers import draw_cover
 from coverfinder.scans.reports import report_scan
 from coverfinder.scans.review import decide
+from coverfinder.scans.store.sightings import last_sightings
+from coverfinder.scans.store.stocktake import confirm_change, dismiss_change
 from tests.support.shelves import BOOKS, shot, titles, told
 
 TOP, HALL = "Study / Top", "Hall"

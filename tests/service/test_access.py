@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from coverfinder.errors import InvalidInputError
-from coverfinder.settings import DataFolder, Settings
+from coverfinder.base.errors import InvalidInputError
+from coverfinder.base.settings import DataFolder, Settings
 from coverfinder_web.app import create_app
 from coverfinder_web.assets import read_assets
 from coverfinder_web.tokens import PAIRING_CODE_LIFE_S, current_token

@@ -7,10 +7,10 @@ import pytest
 import schemathesis
 from schemathesis.specs.openapi import checks
 
+from coverfinder.base.settings import DataFolder
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.photos import display_photo
-from coverfinder.settings import DataFolder
 from tests.support.service import TOKEN, Service, api_client, bare_redis
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 3))  # for each operation, valid and invalid each

@@ -1,9 +1,9 @@
 import io
 
+from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.jobs.records import MATCH, Job
 from coverfinder.jobs.store import JobStore
 from coverfinder.jobs.uploads import uploads_of
-from coverfinder.settings import DataFolder, Settings
 from coverfinder_worker.matching import Matcher
 from coverfinder_worker.running import Run
 from tests.support.service import bare_redis

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 from celery.beat import Service as Beat
 
-from coverfinder.settings import DataFolder, Settings
+from coverfinder.base.settings import DataFolder, Settings
 from coverfinder_worker.app import create_beat
 
 

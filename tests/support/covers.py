@@ -3,16 +3,16 @@
 import numpy as np
 from PIL import Image
 
+from coverfinder.base.settings import Settings
+from coverfinder.books.details import Details
 from coverfinder.catalogue.books import add_book
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.pictures import add_picture, store_picture
-from coverfinder.finder import Finder, MatchOptions
 from coverfinder.photos.decoding import PictureFile
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
+from coverfinder.recognition.finder import Finder, MatchOptions
 from coverfinder.sample.covers import draw_cover
-from coverfinder.settings import Settings
 
 COVERS_ONLY = MatchOptions(only="covers")
 

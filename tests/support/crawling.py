@@ -5,16 +5,16 @@ from functools import cache
 
 from PIL import Image
 
-from coverfinder.catalogue import sources
+from coverfinder.books.details import Details
 from coverfinder.catalogue.books import add_book, read_books
 from coverfinder.catalogue.copies import add_copy
-from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.pictures import add_picture, pictures_of, store_picture
 from coverfinder.photos.decoding import PictureFile
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
 from coverfinder.sources import registry
 from coverfinder.sources.records import SourceOptions
+from coverfinder.sources.store import sources
 from coverfinder_crawler.crawling import Crawler
 from tests.support.sites import atom_book, jpeg_reply
 

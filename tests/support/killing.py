@@ -16,15 +16,15 @@ from pathlib import Path
 
 import cv2
 
+from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.commands.main import main
-from coverfinder.finder import Finder, MatchOptions
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
+from coverfinder.recognition.finder import Finder, MatchOptions
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
 from coverfinder.sample.photos import display_photo
-from coverfinder.settings import DataFolder, Settings
 from tests.support.library import assert_sound, numbered_list, titles
 
 KILLS_OF_EACH = 25

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from coverfinder.geometry import rectangle
-from coverfinder.records import Book
-from coverfinder.spines.boxes import TextBox
-from coverfinder.spines.lettering import Face, Line, Word
-from coverfinder.spines.title_index import TitleIndex, write_titles
-from coverfinder.titles import work_key
+from coverfinder.books.records import Book
+from coverfinder.books.titles import work_key
+from coverfinder.index.title_index import TitleIndex, write_titles
+from coverfinder.photos.boxes import TextBox
+from coverfinder.photos.geometry import rectangle
+from coverfinder.recognition.reading.lettering import Face, Line, Word
 
 
 def books_of(rows, first_id=0):

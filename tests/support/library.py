@@ -8,7 +8,7 @@ from PIL import Image
 
 from coverfinder.catalogue.books import as_details
 from coverfinder.catalogue.copies import copies_of
-from coverfinder.catalogue.importing import import_list
+from coverfinder.lists.importing import import_list
 from coverfinder.lists.reading import read_list
 
 DUNE, DUNE_10 = "9780441172719", "0441172717"

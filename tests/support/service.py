@@ -20,10 +20,10 @@ import psutil
 import redis
 import requests
 
+from coverfinder.base.child_processes import Undertaker
+from coverfinder.base.programs import usable_redis_server
+from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.jobs.broker import connect, private_socket
-from coverfinder.programs import usable_redis_server
-from coverfinder.settings import DataFolder, Settings
-from coverfinder.undertaker import Undertaker
 
 TOKEN = "test-token-0123456789"
 COMMAND = [sys.executable, "-m", "coverfinder"]

@@ -6,23 +6,23 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
+from coverfinder.base.settings import DataFolder
+from coverfinder.books.details import Details
 from coverfinder.catalogue.books import find_or_add_book, get_book
 from coverfinder.catalogue.copies import add_copy
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.identity import find_book
 from coverfinder.catalogue.places import ensure_place
-from coverfinder.catalogue.scans import finish_scan, open_scan
-from coverfinder.catalogue.stocktake import waiting_changes
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
-from coverfinder.results import Match, PhotoResult, Unknown
+from coverfinder.recognition.results import Match, PhotoResult, Unknown
 from coverfinder.sample.books import made_up_books
 from coverfinder.sample.photos import bookcase_photo
 from coverfinder.scans.recording import settle_scan, store_photo
 from coverfinder.scans.reports import browse_shelf, report_scan
-from coverfinder.scans.shelf_index import ShelfIndex
-from coverfinder.settings import DataFolder
+from coverfinder.scans.store.scans import finish_scan, open_scan
+from coverfinder.scans.store.stocktake import waiting_changes
+from coverfinder.scans.tracking.shelf_index import ShelfIndex
 
 BOOKS = tuple(made_up_books(40, seed=1))
 SIZE = (1100, 700)

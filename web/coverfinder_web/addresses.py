@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import psutil
 
-from coverfinder.errors import CoverfinderError
+from coverfinder.base.errors import CoverfinderError
 
 _VIRTUAL_INTERFACES = ("br-", "bridge", "docker", "tailscale", "tun", "utun", "vboxnet", "veth", "virbr", "vmnet", "wg")
 

@@ -9,11 +9,11 @@ from redis import RedisError
 from spectree import SecurityScheme, SecuritySchemeData
 from spectree.models import SecureType
 
+from coverfinder.base.settings import Settings
 from coverfinder.jobs.broker import celery_options, connect
 from coverfinder.jobs.discovery import modules_of
 from coverfinder.jobs.records import UPDATE_INDEX
 from coverfinder.jobs.store import JobStore
-from coverfinder.settings import Settings
 from coverfinder_web import api
 from coverfinder_web.access import READING_METHODS, add_safety_headers, guard
 from coverfinder_web.assets import KEPT_FOR_S, read_assets

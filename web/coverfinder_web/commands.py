@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 import click
 
+from coverfinder.base.settings import Settings
 from coverfinder.commands.output import say
-from coverfinder.settings import Settings
 from coverfinder_web.addresses import listen, pairing_url, reachable_url
 from coverfinder_web.tokens import PAIRING_CODE_LIFE_S, current_token, new_token, pairing_code
 

@@ -2,9 +2,9 @@
 
 from flask import current_app, g
 
+from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.jobs.store import JobStore
-from coverfinder.settings import DataFolder, Settings
 
 
 def settings() -> Settings:

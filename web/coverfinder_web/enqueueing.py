@@ -7,7 +7,7 @@ from typing import Any
 from flask import Response, after_this_request, request
 from werkzeug.datastructures import FileStorage
 
-from coverfinder.errors import Problem
+from coverfinder.base.errors import Problem
 from coverfinder.jobs.failures import DISK_FULL
 from coverfinder.jobs.records import Job, JobPhotoResult, JobProgress, State
 from coverfinder.jobs.uploads import has_room, uploads_of

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from redis import RedisError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from coverfinder.errors import CoverfinderError, InvalidInputError, Problem
+from coverfinder.base.errors import CoverfinderError, InvalidInputError, Problem
 from coverfinder.jobs.failures import DISK_FULL, UNEXPECTED, problem_of
 from coverfinder.jobs.uploads import has_room
 from coverfinder_web.context import folder

@@ -6,12 +6,12 @@ from typing import Any
 from billiard.exceptions import TimeLimitExceeded
 from celery import Celery, signals
 
-from coverfinder.errors import Problem
+from coverfinder.base.errors import Problem
+from coverfinder.base.settings import Settings
 from coverfinder.jobs.broker import celery_options, connect, queue_of
 from coverfinder.jobs.discovery import modules_of
 from coverfinder.jobs.records import MATCH
 from coverfinder.jobs.store import JobStore
-from coverfinder.settings import Settings
 from coverfinder_worker import tasks
 from coverfinder_worker.process import WorkerProcess
 from coverfinder_worker.running import Task

@@ -6,10 +6,10 @@ import warnings
 import click
 from redis import RedisError
 
-from coverfinder.collecting import prepare_to_fork
+from coverfinder.base.garbage_collection import prepare_to_fork
+from coverfinder.base.settings import Settings
 from coverfinder.jobs.broker import QUEUES, connect
 from coverfinder.jobs.presence import runs_on_this_machine
-from coverfinder.settings import Settings
 
 _LIBRARY_TIME_LIMIT_S = 3600
 _NICENESS = {"match": 16, "library": 16, "crawl": 19, "beat": 19}  # the web app answers first, and the crawl last

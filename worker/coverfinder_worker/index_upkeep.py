@@ -1,8 +1,8 @@
 """Keeping the index up to the catalogue: the quick part at once, the slow part on the crawl queue."""
 
-from coverfinder.indexing import update_index
+from coverfinder.base.progress import Progress
+from coverfinder.indexing.updating import update_index
 from coverfinder.jobs.records import UPDATE_INDEX
-from coverfinder.progress import Progress
 from coverfinder_worker.running import Run
 
 MAINTAIN_INDEX = "crawl.maintain_index"

@@ -4,16 +4,16 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, Literal
 
-from coverfinder.errors import CoverfinderError, DamagedIndexError
-from coverfinder.finder import Finder, MatchOptions
+from coverfinder.base.errors import CoverfinderError, DamagedIndexError
+from coverfinder.base.settings import Settings
+from coverfinder.base.threads import cores
 from coverfinder.jobs.records import UPDATE_INDEX, Job, JobPhotoResult, JobProgress
-from coverfinder.parallel import cores
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
-from coverfinder.results import PhotoResult
+from coverfinder.recognition.finder import Finder, MatchOptions
+from coverfinder.recognition.results import PhotoResult
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
-from coverfinder.settings import Settings
 from coverfinder_worker.index_upkeep import REPAIR_INDEX
 from coverfinder_worker.running import Run
 

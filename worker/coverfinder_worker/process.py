@@ -8,12 +8,12 @@ from typing import Any, NoReturn
 from pydantic_core import to_jsonable_python
 from redis import RedisError
 
+from coverfinder.base.settings import Settings
 from coverfinder.jobs.failures import UNEXPECTED, problem_of
 from coverfinder.jobs.presence import channel_of, new_worker_name
 from coverfinder.jobs.records import UPDATE_INDEX, Job
 from coverfinder.jobs.recovery import Recovery
 from coverfinder.jobs.store import JobStore
-from coverfinder.settings import Settings
 from coverfinder_worker.index_upkeep import INDEX_TASKS, refresh_index
 from coverfinder_worker.running import Run, Task
 

@@ -12,11 +12,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from coverfinder.base.settings import Settings
 from coverfinder.jobs.records import Job, JobPhotoResult, JobProgress
 from coverfinder.jobs.store import JobStore
 from coverfinder.jobs.uploads import Upload, uploads_of
-from coverfinder.results import PhotoResult
-from coverfinder.settings import Settings
+from coverfinder.recognition.results import PhotoResult
 
 _REPORT_EVERY_S = 0.25
 
@@ -46,7 +46,7 @@ class Run:
         return [pair for pair in zip(self.uploads, self.job.results, strict=True) if not pair[1].error]
 
     def progress(self, stage: str, done: int, total: int) -> None:
-        """A `coverfinder.progress.Progress`. Call it as often as you like."""
+        """A `coverfinder.base.progress.Progress`. Call it as often as you like."""
         if stage != self._reported[0] or time.monotonic() - self._reported[1] > _REPORT_EVERY_S:
             self._reported = (stage, time.monotonic())
             self.report(JobProgress(stage, done, total), self.job.results)

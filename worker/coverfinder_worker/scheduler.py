@@ -8,7 +8,7 @@ from typing import Any
 from celery.beat import Scheduler
 from pydantic import AwareDatetime, TypeAdapter, ValidationError
 
-from coverfinder.files import replacing
+from coverfinder.base.files import replacing
 
 logger = logging.getLogger(__name__)
 

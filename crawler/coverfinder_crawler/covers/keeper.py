@@ -6,14 +6,14 @@ from functools import cached_property
 from itertools import chain
 from typing import Literal
 
-from coverfinder.catalogue import crawls
+from coverfinder.books.details import Details
+from coverfinder.books.records import Book
+from coverfinder.books.titles import work_key
 from coverfinder.catalogue.books import add_book, complete_book, delete_books, get_book, read_books
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.pictures import add_picture, books_with_picture, delete_picture, pictures_of
-from coverfinder.records import Book
 from coverfinder.sources.records import Item
-from coverfinder.titles import work_key
+from coverfinder.sources.store import crawls
 from coverfinder_crawler.covers.likeness import HeldCovers
 from coverfinder_crawler.covers.ownership import book_for
 

@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageChops
 
-from coverfinder.catalogue import crawls
+from coverfinder.base.errors import CoverfinderError
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.errors import CoverfinderError
 from coverfinder.photos.decoding import PictureFile
+from coverfinder.sources.store import crawls
 
 HASH_SIDE_PX = 64
 

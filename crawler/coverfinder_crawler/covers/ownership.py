@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from coverfinder.books.details import Details
+from coverfinder.books.titles import split_title, title_key, work_key
 from coverfinder.catalogue.books import editions_with_key
 from coverfinder.catalogue.cover_files import book_named_by
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.identity import find_book
-from coverfinder.titles import split_title, title_key, work_key
 
 
 def book_for(catalogue: Catalogue, details: Details) -> int | None:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image
 
+from coverfinder.books.titles import fold
 from coverfinder.catalogue.cover_files import MIN_COVER_SIDE_PX
 from coverfinder.photos.decoding import PictureFile
-from coverfinder.titles import fold
 
 if TYPE_CHECKING:
-    from coverfinder.spines.networks import Networks
+    from coverfinder.recognition.reading.networks import Networks
 
 MIN_LONGER_SIDE_PX = 100  # below this, as with Calibre's 60 x 80 thumbnails, there is nothing to recognise
 MAX_ELONGATION = 3
@@ -56,12 +56,14 @@ class PlaceholderReader:
 
     @cached_property
     def _networks(self) -> "Networks":
-        from coverfinder.spines.networks import Networks  # most crawls never need it, and it is slow to load
+        from coverfinder.recognition.reading.networks import (
+            Networks,  # most crawls never need it, and it is slow to load
+        )
 
         return Networks(self._models, threads=1)
 
     def _words_on(self, picture: PictureFile) -> str:
-        from coverfinder.spines.networks import LINE_HEIGHT_PX
+        from coverfinder.recognition.reading.networks import LINE_HEIGHT_PX
 
         image = picture.decode("RGB", 320)
         boxes = self._networks.detect(np.asarray(image), 256 / max(image.size))

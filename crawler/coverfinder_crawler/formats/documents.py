@@ -5,7 +5,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from coverfinder.errors import DamagedFileError, TooLargeError
+from coverfinder.base.errors import DamagedFileError, TooLargeError
 
 MAX_NESTING = 200
 MAX_ELEMENTS = 2_000_000

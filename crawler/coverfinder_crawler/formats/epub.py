@@ -8,8 +8,8 @@ from pathlib import Path
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
-from coverfinder.catalogue.details import Details
-from coverfinder.errors import DamagedFileError, TooLargeError
+from coverfinder.base.errors import DamagedFileError, TooLargeError
+from coverfinder.books.details import Details
 from coverfinder_crawler.formats.documents import parse_xml, text_of
 from coverfinder_crawler.formats.listing import details_of
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from coverfinder.catalogue.details import Details
-from coverfinder.errors import InvalidInputError
+from coverfinder.base.errors import InvalidInputError
+from coverfinder.books.details import Details
 from coverfinder.sources.urls import web_url
 from coverfinder_crawler.formats.documents import parse_json, parse_xml, text_of
 from coverfinder_crawler.formats.listing import Listing, as_list, details_of, objects, plain_text

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from coverfinder.catalogue.details import Details, one_line
-from coverfinder.isbn import parse_isbn
+from coverfinder.books.details import Details, one_line
+from coverfinder.books.isbn import parse_isbn
 
 MAX_TEXT_LENGTH = 500
 MAX_AUTHORS = 20

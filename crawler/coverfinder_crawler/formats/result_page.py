@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from coverfinder.catalogue.details import Details
-from coverfinder.errors import CoverfinderError
+from coverfinder.base.errors import CoverfinderError
+from coverfinder.books.details import Details
+from coverfinder.books.titles import work_key
 from coverfinder.sources.urls import web_url
-from coverfinder.titles import work_key
 from coverfinder_crawler.formats.documents import parse_json
 from coverfinder_crawler.formats.listing import Listing, as_list, details_of, objects, plain_text
 from coverfinder_crawler.formats.thumbnails import guess_original

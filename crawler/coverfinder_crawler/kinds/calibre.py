@@ -3,8 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from coverfinder.catalogue.calibre import CalibreBook, read_calibre_library
-from coverfinder.catalogue.details import Details
+from coverfinder.books.details import Details
+from coverfinder.sources.calibre import CalibreBook, read_calibre_library
 from coverfinder_crawler.errors import StopError
 from coverfinder_crawler.formats.listing import details_of
 from coverfinder_crawler.visit import Visit

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from coverfinder.catalogue.details import Details
+from coverfinder.books.details import Details
 from coverfinder.photos.decoding import SUFFIXES
 from coverfinder.photos.folders import images_under
 from coverfinder_crawler.errors import StopError

@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import replace
 from functools import cache, partial
 
-from coverfinder.errors import CoverfinderError, InvalidInputError
+from coverfinder.base.errors import CoverfinderError, InvalidInputError
 from coverfinder.sources.records import MAX_PAGES, Page
 from coverfinder.sources.urls import origin_of
 from coverfinder_crawler.errors import GoneError, StopError

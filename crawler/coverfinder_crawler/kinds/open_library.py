@@ -2,12 +2,12 @@
 
 from rapidfuzz import fuzz
 
+from coverfinder.books.records import Book
+from coverfinder.books.titles import fold, surname, work_key
 from coverfinder.catalogue.books import complete_book, read_books
-from coverfinder.catalogue.crawls import incomplete_books
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.records import Book
 from coverfinder.sources.searches import search_words
-from coverfinder.titles import fold, surname, work_key
+from coverfinder.sources.store.crawls import incomplete_books
 from coverfinder_crawler.covers.ownership import is_same_title
 from coverfinder_crawler.formats.listing import Listing
 from coverfinder_crawler.network.open_library import ISBNS_A_REQUEST, OpenLibrary, Record

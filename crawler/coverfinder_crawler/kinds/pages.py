@@ -9,7 +9,7 @@ from typing import Any
 from selenium.common.exceptions import JavascriptException, TimeoutException, WebDriverException
 from selenium.webdriver.chrome.webdriver import WebDriver
 
-from coverfinder.errors import InvalidInputError, TooLargeError
+from coverfinder.base.errors import InvalidInputError, TooLargeError
 from coverfinder.sources.records import Page
 from coverfinder.sources.urls import web_url
 from coverfinder_crawler.browser import BrowserError, first_line, start_chromium

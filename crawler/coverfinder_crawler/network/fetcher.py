@@ -12,7 +12,7 @@ from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
-from coverfinder.errors import TooLargeError
+from coverfinder.base.errors import TooLargeError
 from coverfinder.sources.logins import Login
 from coverfinder.sources.records import Validators
 from coverfinder.sources.urls import origin_of, web_url

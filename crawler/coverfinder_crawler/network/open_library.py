@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlencode
 
-from coverfinder.catalogue.details import Details
-from coverfinder.settings import Settings
+from coverfinder.base.settings import Settings
+from coverfinder.books.details import Details
 from coverfinder_crawler.errors import FetchError, StopError
 from coverfinder_crawler.formats.documents import parse_json
 from coverfinder_crawler.formats.listing import as_list, details_of, objects, plain_text

@@ -12,7 +12,7 @@ from requests.adapters import HTTPAdapter
 from requests.hooks import dispatch_hook
 from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
 
-from coverfinder.errors import TooLargeError
+from coverfinder.base.errors import TooLargeError
 from coverfinder_crawler.errors import FetchError
 from coverfinder_crawler.network.guard import Guard
 

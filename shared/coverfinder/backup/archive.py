@@ -9,10 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from coverfinder.backup.snapshots import picture_digests, write_snapshot
+from coverfinder.base.progress import Progress, unreported
+from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.snapshots import picture_digests, write_snapshot
-from coverfinder.progress import Progress, unreported
-from coverfinder.settings import DataFolder
 
 CATALOGUE_MEMBER = "catalogue.sqlite"
 SCRATCH_PREFIX = ".scratch-"

@@ -10,10 +10,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from coverfinder.backup.archive import SCRATCH_PREFIX, scratch_folder
+from coverfinder.backup.snapshots import picture_digests, write_snapshot
+from coverfinder.base.files import flush_to_disk
+from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.snapshots import picture_digests, write_snapshot
-from coverfinder.files import flush_to_disk
-from coverfinder.settings import DataFolder
 
 KEPT_NIGHTS = 14
 KEPT_BEFORE_RESTORE = 3

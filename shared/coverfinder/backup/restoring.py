@@ -10,15 +10,15 @@ from pathlib import Path
 
 from coverfinder.backup.archive import CATALOGUE_MEMBER, scratch_folder
 from coverfinder.backup.nightly import KEPT_BEFORE_RESTORE, backups_lock, keep_snapshot
+from coverfinder.backup.snapshots import load_snapshot, overwrite, replace_damaged
+from coverfinder.base.errors import DamagedFileError, InvalidInputError, TooLargeError
+from coverfinder.base.files import flush_to_disk, replacing
+from coverfinder.base.progress import Progress, unreported
+from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.database import Catalogue, DamagedCatalogueError, StorageError
 from coverfinder.catalogue.search import library_counts
-from coverfinder.catalogue.snapshots import load_snapshot, overwrite, replace_damaged
-from coverfinder.catalogue.sources import list_sources
-from coverfinder.errors import DamagedFileError, InvalidInputError, TooLargeError
-from coverfinder.files import flush_to_disk, replacing
 from coverfinder.photos.decoding import MAX_BYTES
-from coverfinder.progress import Progress, unreported
-from coverfinder.settings import DataFolder
+from coverfinder.sources.store.sources import list_sources
 
 MAX_CATALOGUE_BYTES = 4 * 1024**3
 

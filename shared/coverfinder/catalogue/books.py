@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from coverfinder.base.errors import InvalidInputError, NotFoundError
+from coverfinder.books.details import FIELDS, Details
+from coverfinder.books.records import Book
+from coverfinder.books.titles import surname, work_key
 from coverfinder.catalogue.database import Catalogue, json_list
-from coverfinder.catalogue.details import FIELDS, Details
 from coverfinder.catalogue.identity import find_book
 from coverfinder.catalogue.words import index_words
-from coverfinder.errors import InvalidInputError, NotFoundError
-from coverfinder.records import Book
-from coverfinder.titles import surname, work_key
 
 _COLUMNS = (*FIELDS, "source", "provisional", "title_order", "author_order", "work_id", "own_fields")
 _NO_AUTHOR = "\U0010ffff"  # sorts last

@@ -4,11 +4,11 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from coverfinder.base.errors import InvalidInputError, NotFoundError
+from coverfinder.books.details import one_line
 from coverfinder.catalogue.books import edition_row
 from coverfinder.catalogue.database import Catalogue, json_list
-from coverfinder.catalogue.details import one_line
-from coverfinder.errors import InvalidInputError, NotFoundError
-from coverfinder.place_names import name_key, place_name
+from coverfinder.catalogue.place_names import name_key, place_name
 
 _SELECT = """SELECT copies.id, edition_id, place_id, places.name, lent_to, lent_since
              FROM copies LEFT JOIN places ON places.id = place_id"""

@@ -8,18 +8,18 @@ from itertools import islice
 from pathlib import Path, PurePath
 from typing import Literal
 
+from coverfinder.base.errors import CoverfinderError, InvalidInputError
+from coverfinder.base.progress import Progress, unreported
+from coverfinder.base.settings import DataFolder
+from coverfinder.base.threads import in_threads
+from coverfinder.books.details import Details
+from coverfinder.books.isbn import parse_isbn
 from coverfinder.catalogue.books import add_book, read_books
 from coverfinder.catalogue.copies import ensure_copy
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.identity import KnownBooks
 from coverfinder.catalogue.pictures import add_picture, books_with_picture, store_picture
-from coverfinder.errors import CoverfinderError, InvalidInputError
-from coverfinder.isbn import parse_isbn
-from coverfinder.parallel import in_threads
 from coverfinder.photos.decoding import PictureFile
-from coverfinder.progress import Progress, unreported
-from coverfinder.settings import DataFolder
 
 MIN_COVER_SIDE_PX = 32
 _BATCH = 64  # covers a transaction: other writers wait only briefly, and a kill loses little work

@@ -11,8 +11,8 @@ from typing import Any
 
 from filelock import FileLock
 
-from coverfinder.errors import CoverfinderError
-from coverfinder.settings import DataFolder
+from coverfinder.base.errors import CoverfinderError
+from coverfinder.base.settings import DataFolder
 
 SCHEMA_VERSION = 1
 WAIT_FOR_WRITER_S = 60

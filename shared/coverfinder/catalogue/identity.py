@@ -5,9 +5,9 @@ import re
 from collections.abc import Container, Sequence
 from typing import TypeVar
 
+from coverfinder.books.details import Details
+from coverfinder.books.titles import fold
 from coverfinder.catalogue.database import Catalogue, json_list
-from coverfinder.catalogue.details import Details
-from coverfinder.titles import fold
 
 _NUMBER_IN_SERIES = re.compile(r"#\s*([\d.-]+)")
 _CANDIDATES = """

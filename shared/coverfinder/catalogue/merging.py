@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from coverfinder.base.errors import InvalidInputError
+from coverfinder.books.details import Details
 from coverfinder.catalogue.books import (
     as_details,
     complete_book,
@@ -12,9 +14,7 @@ from coverfinder.catalogue.books import (
 )
 from coverfinder.catalogue.copies import Copy, copies_of, delete_copy
 from coverfinder.catalogue.database import Catalogue, json_list
-from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.pictures import settle_cover
-from coverfinder.errors import InvalidInputError
 
 _REFERENCES_TO_BOOKS = """
     SELECT tables.name, keys."from" FROM sqlite_master tables, pragma_foreign_key_list(tables.name) keys

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from coverfinder.base.errors import NotFoundError
+from coverfinder.base.files import replacing
+from coverfinder.base.settings import DataFolder
+from coverfinder.books.records import Picture, PictureKind
 from coverfinder.catalogue.books import edition_row
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.errors import NotFoundError
-from coverfinder.files import replacing
 from coverfinder.photos.decoding import PictureFile
 from coverfinder.photos.previews import preview
-from coverfinder.records import Picture, PictureKind
-from coverfinder.settings import DataFolder
 
 STORED_SIDE_PX = 800
 Origin = Literal["user", "scan", "crawler"]

@@ -1,10 +1,10 @@
 """The places where books stand."""
 
+from coverfinder.base.errors import InvalidInputError, NotFoundError
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.stocktake import waiting_counts
-from coverfinder.errors import InvalidInputError, NotFoundError
-from coverfinder.place_names import name_key, natural_order, place_name, room_of
+from coverfinder.catalogue.place_names import name_key, natural_order, place_name, room_of
 from coverfinder.scans.records import Place, ScanPhoto
+from coverfinder.scans.store.stocktake import waiting_counts
 
 _SELECT = """
     SELECT places.id, name, photo.id, width, height, taken_at,

@@ -6,12 +6,12 @@ from typing import Literal
 
 from rapidfuzz.fuzz import partial_ratio
 
+from coverfinder.books.details import one_line
+from coverfinder.books.isbn import parse_isbn_cell
+from coverfinder.books.titles import ARTICLES, fold, without_article
 from coverfinder.catalogue.copies import places_within
 from coverfinder.catalogue.database import Catalogue, json_list
-from coverfinder.catalogue.details import one_line
 from coverfinder.catalogue.words import respellings, searchable
-from coverfinder.isbn import parse_isbn_cell
-from coverfinder.titles import ARTICLES, fold, without_article
 
 Filter = Literal["no_cover", "never_seen", "unplaced", "lent"]
 Sort = Literal["title", "author", "added"]

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from coverfinder.books.details import Details
+from coverfinder.books.titles import UNSPACED, fold
 from coverfinder.catalogue.database import Catalogue, json_list
-from coverfinder.catalogue.details import Details
-from coverfinder.titles import UNSPACED, fold
 
 MAX_RESPELLINGS = 64
 _UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")

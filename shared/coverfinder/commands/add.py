@@ -6,18 +6,18 @@ from pathlib import Path
 
 import click
 
+from coverfinder.base.errors import CoverfinderError, InvalidInputError
+from coverfinder.base.settings import Settings
 from coverfinder.catalogue.cover_files import CoverFile, add_cover_files
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.importing import import_list
-from coverfinder.catalogue.shelves import shelves_of
 from coverfinder.commands.output import Failures, progress_bars, say
-from coverfinder.errors import CoverfinderError, InvalidInputError
-from coverfinder.indexing import update_index
+from coverfinder.indexing.updating import update_index
 from coverfinder.lists.entries import BookList
+from coverfinder.lists.importing import import_list
+from coverfinder.lists.owned_groups import shelves_of
 from coverfinder.lists.reading import SUFFIXES, read_list_file
 from coverfinder.photos.decoding import PictureFile
 from coverfinder.photos.folders import images_under
-from coverfinder.settings import Settings
 
 _LIST_SUFFIXES = SUFFIXES | {".numbers", ".ods", ".xls", ".xlsx"}  # the reader says what to do with a workbook
 _MAX_PROBLEMS_SHOWN = 20

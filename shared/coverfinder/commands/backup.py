@@ -9,11 +9,11 @@ import click
 
 from coverfinder.backup.archive import backup_chunks, backup_name
 from coverfinder.backup.restoring import restore_backup
+from coverfinder.base.errors import InvalidInputError, NotFoundError
+from coverfinder.base.files import replacing
+from coverfinder.base.settings import Settings
 from coverfinder.commands.output import progress_bars, say
-from coverfinder.errors import InvalidInputError, NotFoundError
-from coverfinder.files import replacing
-from coverfinder.indexing import update_index
-from coverfinder.settings import Settings
+from coverfinder.indexing.updating import update_index
 
 
 @click.command()

@@ -4,11 +4,11 @@ from typing import get_args
 
 import click
 
+from coverfinder.base.settings import Settings
 from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.search import Filter, Query, Sort, search
 from coverfinder.commands.output import json_option, print_json, print_table, say
-from coverfinder.settings import Settings
 
 
 @click.command()

@@ -9,10 +9,10 @@ from importlib.util import find_spec
 
 import click
 
+from coverfinder.base.errors import CoverfinderError
+from coverfinder.base.programs import find_chromium, usable_redis_server
+from coverfinder.base.settings import Settings
 from coverfinder.commands.output import json_option, print_json, print_table
-from coverfinder.errors import CoverfinderError
-from coverfinder.programs import find_chromium, usable_redis_server
-from coverfinder.settings import Settings
 
 _LOW_SPACE_BYTES = 500 * 10**6
 _NATIVE_LIBRARIES = ("cv2", "numba", "onnxruntime", "PIL", "pillow_heif", "rapidfuzz", "sklearn", "zxingcpp")
@@ -68,7 +68,7 @@ def _libraries() -> str:
 
 
 def _recognition(settings: Settings) -> str:
-    from coverfinder.trial import recognise_sample
+    from coverfinder.sample.self_check import recognise_sample
 
     return recognise_sample(settings.ocr_models)
 
@@ -96,7 +96,7 @@ def _catalogue(settings: Settings) -> str:
 
 
 def _index(settings: Settings) -> str:
-    from coverfinder.finder import Finder
+    from coverfinder.recognition.finder import Finder
 
     Finder(settings).index()
     return "readable"
@@ -115,7 +115,7 @@ def _redis(settings: Settings) -> str:
         raise CoverfinderError(f"the one in COVERFINDER_REDIS_URL does not answer: {error}") from None
     if not options["aof_enabled"] or options["maxmemory_policy"] != "noeviction":
         raise CoverfinderError("it could lose jobs: set `appendonly yes` and `maxmemory-policy noeviction`")
-    return f"version {options['redis_version']}, from COVERFINDER_REDIS_URL"
+    return f"version {options['redis_version']}, from coverfinder_REDIS_URL"
 
 
 def _service(settings: Settings) -> str:

@@ -4,8 +4,8 @@ import sys
 
 import click
 
+from coverfinder.base.settings import Settings
 from coverfinder.lists.exporting import export_chunks
-from coverfinder.settings import Settings
 
 
 @click.command()

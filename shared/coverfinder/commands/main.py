@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from coverfinder.collecting import collect_seldom
-from coverfinder.errors import CoverfinderError
-from coverfinder.settings import Settings
+from coverfinder.base.errors import CoverfinderError
+from coverfinder.base.garbage_collection import collect_seldom
+from coverfinder.base.settings import Settings
 
 _GROUP = "coverfinder.commands"
 

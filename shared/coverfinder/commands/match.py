@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
+from coverfinder.base.errors import DamagedIndexError
+from coverfinder.base.settings import Settings
 from coverfinder.commands.output import (
     Failures,
     json_option,
@@ -16,13 +18,11 @@ from coverfinder.commands.output import (
     progress_bars,
     say,
 )
-from coverfinder.errors import DamagedIndexError
-from coverfinder.results import PhotoResult
-from coverfinder.settings import Settings
+from coverfinder.recognition.results import PhotoResult
 
 if TYPE_CHECKING:
-    from coverfinder.finder import Finder, MatchOptions
     from coverfinder.photos.photo import Photo
+    from coverfinder.recognition.finder import Finder, MatchOptions
 
 
 @click.command()
@@ -45,7 +45,7 @@ def match(
     photos: tuple[Path, ...],
 ) -> None:
     """Find the books in each photo. Nothing is stored."""
-    from coverfinder.finder import MatchOptions
+    from coverfinder.recognition.finder import MatchOptions
 
     finder = _ready_finder(settings)
     if finder.index().table.is_empty:
@@ -62,13 +62,13 @@ def match(
 
 def _ready_finder(settings: Settings) -> "Finder":
     """A finder whose index opens: a damaged or missing one is first made again."""
-    from coverfinder.finder import Finder
+    from coverfinder.recognition.finder import Finder
 
     finder = Finder(settings)
     try:
         finder.index()
     except DamagedIndexError:
-        from coverfinder.indexing import update_index  # loads SQLite, which matching does not need
+        from coverfinder.indexing.updating import update_index  # loads SQLite, which matching does not need
 
         with progress_bars() as progress:
             update_index(settings.folder, progress)
@@ -111,7 +111,7 @@ def _print_result(result: PhotoResult) -> None:
 
 def _save_drawing(photo: "Photo", result: PhotoResult, folder: Path) -> Path:
     """Under the photo's name, but never over an existing file, which might be the photo itself."""
-    from coverfinder.photos.drawing import draw_result
+    from coverfinder.recognition.drawing import draw_result
 
     folder.mkdir(parents=True, exist_ok=True)
     stem = Path(photo.name).stem

@@ -13,9 +13,9 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, TaskID
 from rich.progress import Progress as ProgressBars
 
-from coverfinder.errors import CoverfinderError
-from coverfinder.progress import Progress
-from coverfinder.text import printable
+from coverfinder.base.errors import CoverfinderError
+from coverfinder.base.progress import Progress
+from coverfinder.base.text import printable
 
 _MAX_COLUMN_WIDTH = 56
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from coverfinder.plots import PLOT_SUFFIXES
+from coverfinder.base.plots import PLOT_SUFFIXES
 
 
 def plot_option(what: str) -> Callable:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from coverfinder.base.errors import InvalidInputError
 from coverfinder.commands.output import (
     Failures,
     json_option,
@@ -17,7 +18,6 @@ from coverfinder.commands.output import (
     say,
 )
 from coverfinder.commands.plotting import plot_option
-from coverfinder.errors import InvalidInputError
 
 if TYPE_CHECKING:
     from coverfinder.poses.evaluation import Trial

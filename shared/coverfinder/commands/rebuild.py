@@ -2,9 +2,9 @@
 
 import click
 
+from coverfinder.base.settings import Settings
 from coverfinder.commands.output import print_table, progress_bars
-from coverfinder.indexing import rebuild_index
-from coverfinder.settings import Settings
+from coverfinder.indexing.updating import rebuild_index
 
 
 @click.command()

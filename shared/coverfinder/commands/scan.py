@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from coverfinder.base.settings import Settings
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.catalogue.place_names import place_name
 from coverfinder.catalogue.places import ensure_place
-from coverfinder.catalogue.scans import finish_scan, open_scan
-from coverfinder.catalogue.spots import Doubts
 from coverfinder.commands.output import (
     Failures,
     json_option,
@@ -18,12 +18,12 @@ from coverfinder.commands.output import (
     progress_bars,
     say,
 )
-from coverfinder.place_names import place_name
-from coverfinder.results import PhotoResult
+from coverfinder.recognition.results import PhotoResult
 from coverfinder.scans.records import Change
 from coverfinder.scans.reports import ScanReport, report_scan
 from coverfinder.scans.review import accept_all
-from coverfinder.settings import Settings
+from coverfinder.scans.store.scans import finish_scan, open_scan
+from coverfinder.scans.store.spots import Doubts
 
 
 @click.command()
@@ -37,11 +37,11 @@ def scan(settings: Settings, place: str, accept: bool, as_json: bool, photos: tu
 
     Overlapping photos count each book once. Doubtful, missing and moved books wait for an answer in the app.
     """
-    from coverfinder.finder import Finder  # slow to import, and --help needs none of these
-    from coverfinder.indexing import update_index
+    from coverfinder.indexing.updating import update_index
     from coverfinder.photos.photo import Photo
+    from coverfinder.recognition.finder import Finder  # slow to import, and --help needs none of these
     from coverfinder.scans.recording import settle_scan, store_photo
-    from coverfinder.scans.shelf_index import ShelfIndex
+    from coverfinder.scans.tracking.shelf_index import ShelfIndex
 
     name, scan_id = place_name(place), 0
     recorded: list[tuple[int, PhotoResult]] = []

@@ -101,8 +101,8 @@ def classify(model_path: Path, together: bool, network: str | None, as_json: boo
     import numpy as np
 
     from coverfinder.photos.batches import for_each_photo
+    from coverfinder.recognition.fusion import fuse
     from coverfinder.scenes.model import load_model
-    from coverfinder.views import fuse
 
     model = load_model(model_path, network)
     with Failures() as failures:

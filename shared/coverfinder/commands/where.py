@@ -4,16 +4,16 @@ from datetime import datetime
 
 import click
 
+from coverfinder.base.settings import DataFolder, Settings
+from coverfinder.books.details import one_line
+from coverfinder.books.records import Book
 from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.copies import Copy, copies_of
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.details import one_line
 from coverfinder.catalogue.search import Query, search
-from coverfinder.catalogue.sightings import StoredSighting, last_sightings
 from coverfinder.commands.output import json_option, print_json, print_table, say
-from coverfinder.records import Book
-from coverfinder.scans.storage import PhotoFiles
-from coverfinder.settings import DataFolder, Settings
+from coverfinder.scans.photo_files import PhotoFiles
+from coverfinder.scans.store.sightings import StoredSighting, last_sightings
 
 
 @click.command()

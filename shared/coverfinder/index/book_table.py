@@ -9,9 +9,9 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from coverfinder.books.records import Book, Picture, PictureKind
 from coverfinder.index.generation import Part, Store
-from coverfinder.records import Book, Picture, PictureKind
-from coverfinder.spines.title_index import TitleIndex, write_titles
+from coverfinder.index.title_index import TitleIndex, write_titles
 
 _PICTURE = np.dtype([("id", "<u4"), ("book_id", "<u4"), ("is_spine", "?"), ("digest", "S32")])
 

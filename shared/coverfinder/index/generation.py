@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from coverfinder.errors import DamagedIndexError
-from coverfinder.files import flush_to_disk, replacing
+from coverfinder.base.errors import DamagedIndexError
+from coverfinder.base.files import flush_to_disk, replacing
 from coverfinder.index.arrays import open_array
 
 FORMAT = 1  # raise it when features, signatures or files change: an index of another format is made again

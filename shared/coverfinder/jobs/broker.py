@@ -11,8 +11,8 @@ from redis import Redis
 from redis.backoff import ConstantBackoff
 from redis.retry import Retry
 
-from coverfinder.errors import CoverfinderError, InvalidInputError
-from coverfinder.settings import DataFolder, Settings
+from coverfinder.base.errors import CoverfinderError, InvalidInputError
+from coverfinder.base.settings import DataFolder, Settings
 
 QUEUES = ("match", "library", "crawl")
 

@@ -2,7 +2,7 @@
 
 import errno
 
-from coverfinder.errors import CoverfinderError, Problem
+from coverfinder.base.errors import CoverfinderError, Problem
 
 DISK_FULL = Problem("disk_full", "The disk that holds the library is full. Free some space, then try again.")
 UNEXPECTED = Problem("internal", "Something went wrong inside coverfinder. The output of `serve` has the details.")

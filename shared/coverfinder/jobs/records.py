@@ -4,9 +4,9 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from coverfinder.errors import Problem
+from coverfinder.base.errors import Problem
 from coverfinder.jobs.broker import queue_of
-from coverfinder.results import PhotoResult
+from coverfinder.recognition.results import PhotoResult
 
 State = Literal["queued", "running", "done", "failed"]
 

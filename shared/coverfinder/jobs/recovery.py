@@ -5,7 +5,7 @@ Celery would return a dead worker's messages only after an hour, and would try a
 
 from collections import Counter
 
-from coverfinder.errors import Problem
+from coverfinder.base.errors import Problem
 from coverfinder.jobs.broker import QUEUES
 from coverfinder.jobs.presence import live_workers
 from coverfinder.jobs.records import Job

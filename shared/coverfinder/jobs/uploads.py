@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from coverfinder.files import replacing
+from coverfinder.base.files import replacing
+from coverfinder.base.settings import DataFolder
 from coverfinder.jobs.records import Job
 from coverfinder.photos.previews import preview
-from coverfinder.settings import DataFolder
 
 SHOWN_SIDE_PX = 3000  # enough to read a spine when zoomed in, and below the canvas limit of phones
 RESERVED_BYTES = 64 * 1024 * 1024  # uploads leave this much of the disk to the catalogue and to Redis

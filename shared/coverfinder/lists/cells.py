@@ -6,8 +6,8 @@ import unicodedata
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
-from coverfinder.catalogue.details import MAX_LINE_LENGTH, YEARS
-from coverfinder.titles import fold
+from coverfinder.books.details import MAX_LINE_LENGTH, YEARS
+from coverfinder.books.titles import fold
 
 _FORMULA_SIGN = re.compile(r"[=+\-@＝＋－＠]")
 _FORMULA_START = rf"(?=['\" ]*{_FORMULA_SIGN.pattern})"

@@ -4,10 +4,10 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 
+from coverfinder.books.isbn import as_isbn10
 from coverfinder.catalogue.copies import Copy
-from coverfinder.catalogue.whereabouts import ListedBook
-from coverfinder.isbn import as_isbn10
 from coverfinder.lists.cells import guarded, joined
+from coverfinder.scans.whereabouts import ListedBook
 
 # Excel needs the byte-order mark to read UTF-8. A reader that does not expect one spoils only the first heading.
 _HEADINGS = (

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-from coverfinder.catalogue.details import Details
+from coverfinder.books.details import Details
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 
+from coverfinder.books.titles import fold
 from coverfinder.lists.cells import (
     given_name_first,
     items_of,
@@ -11,7 +12,6 @@ from coverfinder.lists.cells import (
     names_in,
     split_series,
 )
-from coverfinder.titles import fold
 
 Row = Mapping[str, str]  # by field; "" for a column that the list lacks
 

@@ -8,10 +8,10 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from coverfinder.catalogue.whereabouts import ListedBook
+from coverfinder.books.isbn import as_isbn10
+from coverfinder.books.titles import fold, without_article
 from coverfinder.catalogue.words import searchable
-from coverfinder.isbn import as_isbn10
-from coverfinder.titles import fold, without_article
+from coverfinder.scans.whereabouts import ListedBook
 
 
 def offline_page(books: Iterable[ListedBook]) -> bytes:

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from ftfy import fix_encoding
 
-from coverfinder.catalogue.details import Details, one_line
-from coverfinder.errors import CoverfinderError, InvalidInputError, NotFoundError, TooLargeError
-from coverfinder.isbn import is_rounded, parse_isbn_cell, resembles_isbn
+from coverfinder.base.errors import CoverfinderError, InvalidInputError, NotFoundError, TooLargeError
+from coverfinder.books.details import Details, one_line
+from coverfinder.books.isbn import is_rounded, parse_isbn_cell, resembles_isbn
+from coverfinder.books.titles import fold
+from coverfinder.catalogue.place_names import place_name
 from coverfinder.lists.cells import date_in, items_of, unguarded, whole_number, year_in
 from coverfinder.lists.entries import BookList, Entry, RowProblem
 from coverfinder.lists.formats import (
@@ -25,8 +27,6 @@ from coverfinder.lists.formats import (
 )
 from coverfinder.lists.tables import MAX_LIST_BYTES, MAX_ROWS, Header, find_header, lines_of, rows_of, too_many_rows
 from coverfinder.lists.typed_lists import HEADING, typed_rows
-from coverfinder.place_names import place_name
-from coverfinder.titles import fold
 
 SUFFIXES = frozenset({".csv", ".tab", ".text", ".tsv", ".txt"})
 MAX_COPIES_A_ROW = 1000

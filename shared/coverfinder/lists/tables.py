@@ -7,10 +7,10 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from coverfinder.errors import InvalidInputError, TooLargeError
+from coverfinder.base.errors import InvalidInputError, TooLargeError
+from coverfinder.base.text import decoded
+from coverfinder.books.titles import fold
 from coverfinder.lists.formats import without_subjects
-from coverfinder.text import decoded
-from coverfinder.titles import fold
 
 MAX_LIST_BYTES = 128 * 1024 * 1024
 MAX_ROWS = 500_000

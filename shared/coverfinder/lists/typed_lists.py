@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
-from coverfinder.errors import InvalidInputError
-from coverfinder.isbn import parse_isbn, resembles_isbn
+from coverfinder.base.errors import InvalidInputError
+from coverfinder.books.isbn import parse_isbn, resembles_isbn
 from coverfinder.lists.tables import is_decoration, split_line
 
 HEADING = "heading"  # an `item_type`

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from coverfinder.errors import CoverfinderError
-from coverfinder.parallel import Item, Result, in_threads
+from coverfinder.base.errors import CoverfinderError
+from coverfinder.base.progress import Progress, unreported
+from coverfinder.base.threads import Item, Result, in_threads
 from coverfinder.photos.photo import Photo
-from coverfinder.progress import Progress, unreported
 
 
 def in_parallel(

@@ -11,7 +11,7 @@ from typing import BinaryIO, Literal
 import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from coverfinder.errors import DamagedFileError, NotAPictureError, NotFoundError, TooLargeError
+from coverfinder.base.errors import DamagedFileError, NotAPictureError, NotFoundError, TooLargeError
 from coverfinder.photos.encoding import as_jpeg, reduced
 
 MAX_PIXELS = 260_000_000  # the largest phone sensors give 200 million

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from coverfinder.results import Distortion
+from coverfinder.recognition.results import Distortion
 
 _SUPERSAMPLING = 4
 

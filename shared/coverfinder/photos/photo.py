@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coverfinder.geometry import rectangle
 from coverfinder.photos.decoding import PictureFile
+from coverfinder.photos.geometry import rectangle
 
 MAX_WORKING_SIDE_PX = 8192  # keeps a worker's memory bounded on 200 MP photos
 

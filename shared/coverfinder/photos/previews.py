@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from coverfinder.files import replacing
+from coverfinder.base.files import replacing
 from coverfinder.photos.decoding import PictureFile
 
 THUMBNAIL_SIDE_PX = 320

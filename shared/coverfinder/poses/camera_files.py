@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pycolmap
 
-from coverfinder.errors import CoverfinderError, InvalidInputError, NotFoundError, TooLargeError
+from coverfinder.base.errors import CoverfinderError, InvalidInputError, NotFoundError, TooLargeError
+from coverfinder.base.text import decoded
 from coverfinder.photos.folders import images_under
 from coverfinder.poses.cameras import KnownCamera, Pose, nearest_rotation
-from coverfinder.text import decoded
 
 MAX_PHOTOS = 5000  # a map is held in memory, at about 0.6 MB a photo
 Sources = dict[Path, KnownCamera | None]

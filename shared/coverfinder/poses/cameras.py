@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pycolmap import Camera
 
-from coverfinder.errors import InvalidInputError
+from coverfinder.base.errors import InvalidInputError
 from coverfinder.photos.decoding import PictureFile
 
 _CLOCKWISE_TURNS = {1: 0, 6: 1, 3: 2, 8: 3}  # that make a picture upright, by EXIF orientation

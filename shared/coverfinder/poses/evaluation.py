@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from coverfinder.base.plots import figure_at
+from coverfinder.base.progress import Progress, unreported
 from coverfinder.photos.batches import in_parallel
-from coverfinder.plots import figure_at
 from coverfinder.poses.approximation import WEIGHTS
 from coverfinder.poses.cameras import Pose
 from coverfinder.poses.locating import LocateOptions, Query
 from coverfinder.poses.mapping import MapPhoto
 from coverfinder.poses.maps import Map, Retriever
-from coverfinder.progress import Progress, unreported
 
 THRESHOLDS = ((0.25, 2), (0.5, 5), (5, 10))  # metres and degrees, as in Pion et al. (2020)
 

@@ -7,7 +7,7 @@ from itertools import permutations
 import numpy as np
 import pycolmap
 
-from coverfinder.errors import InvalidInputError
+from coverfinder.base.errors import InvalidInputError
 from coverfinder.photos.photo import Photo
 from coverfinder.poses.approximation import WEIGHTS, mean_pose
 from coverfinder.poses.cameras import Pose, guessed_camera, rescaled, same_shape, turned

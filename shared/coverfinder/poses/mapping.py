@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from coverfinder.errors import InvalidInputError
+from coverfinder.base.errors import InvalidInputError
+from coverfinder.base.progress import Progress, unreported
 from coverfinder.photos.batches import for_each_photo, in_parallel
 from coverfinder.photos.photo import Photo
 from coverfinder.poses.camera_files import Sources
@@ -16,7 +17,6 @@ from coverfinder.poses.maps import Map, Retriever
 from coverfinder.poses.matching import MIN_SHARED_FEATURES, View, count_shared, fitting_poses, match
 from coverfinder.poses.reconstruction import reconstruct
 from coverfinder.poses.triangulation import Matches, triangulate
-from coverfinder.progress import Progress, unreported
 from coverfinder.scenes.networks import DINOV2, lasting_name, require_extra
 from coverfinder.scenes.pictures import working_pixels
 

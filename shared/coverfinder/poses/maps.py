@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from coverfinder.array_files import ArchiveFormat
-from coverfinder.errors import InvalidInputError
+from coverfinder.base.array_files import ArchiveFormat
+from coverfinder.base.errors import InvalidInputError
 from coverfinder.poses.cameras import Pose, camera_as_plain, camera_from_plain
 from coverfinder.poses.descriptors import Descriptor, new_descriptor
 from coverfinder.poses.matching import View

@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pycolmap
 
+from coverfinder.base.progress import Progress, unreported
 from coverfinder.poses.camera_files import cameras_of
 from coverfinder.poses.cameras import Pose
 from coverfinder.poses.matching import View
 from coverfinder.poses.triangulation import Matches
-from coverfinder.progress import Progress, unreported
 
 
 def reconstruct(

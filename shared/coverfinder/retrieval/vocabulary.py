@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from coverfinder.errors import InvalidInputError
+from coverfinder.base.errors import InvalidInputError
 from coverfinder.retrieval.clustering import kmeans, nearest_centres, squared_distance
 from coverfinder.retrieval.compiled import compiled, fixed
 from coverfinder.retrieval.descriptors import LENGTH

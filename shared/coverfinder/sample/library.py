@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from coverfinder.base.settings import DataFolder
+from coverfinder.books.details import Details
 from coverfinder.catalogue.books import add_book, delete_books, edition_row
 from coverfinder.catalogue.copies import add_copy, copies_of
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.identity import find_book
 from coverfinder.catalogue.pictures import add_picture, delete_picture, pictures_of, store_picture
 from coverfinder.photos.decoding import PictureFile
@@ -13,7 +14,6 @@ from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.books import CLASSICS, SampleBook
 from coverfinder.sample.covers import draw_cover
 from coverfinder.sample.photos import SamplePhoto, bookcase_photo
-from coverfinder.settings import DataFolder
 
 SOURCE = "sample"
 BOOKS = CLASSICS[:12]

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from coverfinder.catalogue.claims import release_spot
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.places import delete_place, get_place
-from coverfinder.catalogue.scans import choose_references, delete_scan, files_in_use, get_scan, spots_only_in
-from coverfinder.scans.storage import PhotoFiles, crop_file
+from coverfinder.scans.photo_files import PhotoFiles, crop_file
+from coverfinder.scans.store.claims import release_spot
+from coverfinder.scans.store.scans import choose_references, delete_scan, files_in_use, get_scan, spots_only_in
 
 
 def discard_scan(catalogue: Catalogue, scan_id: int) -> None:

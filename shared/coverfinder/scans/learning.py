@@ -1,14 +1,14 @@
 """A named spot's crop joins its book's pictures, so that the index finds the book by sight next time."""
 
-from coverfinder.catalogue.claims import link_picture
+from coverfinder.base.errors import InvalidInputError
+from coverfinder.books.records import PictureKind
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.pictures import add_picture, choose_cover, pictures_of, store_picture
-from coverfinder.catalogue.sightings import Observation, get_sighting
-from coverfinder.errors import InvalidInputError
 from coverfinder.photos.decoding import PictureFile
-from coverfinder.records import PictureKind
+from coverfinder.scans.photo_files import crop_file
 from coverfinder.scans.records import Spot
-from coverfinder.scans.storage import crop_file
+from coverfinder.scans.store.claims import link_picture
+from coverfinder.scans.store.sightings import Observation, get_sighting
 
 _MAX_SPINES_A_BOOK = 3
 

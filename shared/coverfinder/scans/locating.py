@@ -5,22 +5,22 @@ from typing import Literal
 
 import numpy as np
 
+from coverfinder.books.records import Book
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.scans import reference_photos
-from coverfinder.catalogue.spots import places_showing
-from coverfinder.geometry import as_corners
+from coverfinder.catalogue.place_names import room_of
+from coverfinder.photos.geometry import as_corners
 from coverfinder.photos.photo import Photo
-from coverfinder.place_names import room_of
-from coverfinder.records import Book
-from coverfinder.results import Corners, PhotoResult
-from coverfinder.scans.absence import vacated_spots
+from coverfinder.recognition.results import Corners, PhotoResult
 from coverfinder.scans.observing import standing
-from coverfinder.scans.overlap import View
-from coverfinder.scans.pairing import Seen, pair_books, share_in_view
+from coverfinder.scans.photo_files import SMALL_SIDE_PX
 from coverfinder.scans.records import PlaceRef, Proposal
-from coverfinder.scans.shelf_index import ShelfIndex, Shortlist
-from coverfinder.scans.storage import SMALL_SIDE_PX
-from coverfinder.scans.tracing import identity, standing_at, ways_into
+from coverfinder.scans.store.scans import reference_photos
+from coverfinder.scans.store.spots import places_showing
+from coverfinder.scans.tracking.absence import vacated_spots
+from coverfinder.scans.tracking.overlap import View
+from coverfinder.scans.tracking.pairing import Seen, pair_books, share_in_view
+from coverfinder.scans.tracking.shelf_index import ShelfIndex, Shortlist
+from coverfinder.scans.tracking.tracing import identity, standing_at, ways_into
 from coverfinder.scenes.rooms import describe_room, suggest_room
 
 _SHORTLIST = Shortlist(3, min_votes=1.0, min_share=0.3)  # unrelated shelves mostly get under 1 vote

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from coverfinder.catalogue.sightings import Observation
-from coverfinder.geometry import as_corners, side_lengths
-from coverfinder.results import SURE, Corners, Evidence, Match, PhotoResult, Unknown
-from coverfinder.scans.storage import store_crop
-from coverfinder.settings import DataFolder
+from coverfinder.base.settings import DataFolder
+from coverfinder.photos.geometry import as_corners, side_lengths
+from coverfinder.recognition.results import SURE, Corners, Evidence, Match, PhotoResult, Unknown
+from coverfinder.scans.photo_files import store_crop
+from coverfinder.scans.store.sightings import Observation
 
 _SUGGESTED_SCORE = 0.6  # a candidate that accept-all takes scores this much,
 _SUGGESTED_LEAD = 0.15  # and this much more than any other work

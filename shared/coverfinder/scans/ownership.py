@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from coverfinder.books.details import Details
+from coverfinder.books.records import Book
 from coverfinder.catalogue.books import editions_of
 from coverfinder.catalogue.copies import copies_of
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.identity import find_book
-from coverfinder.catalogue.scans import as_place
-from coverfinder.records import Book
-from coverfinder.results import SURE, Corners, Match, PhotoResult, Unknown
+from coverfinder.recognition.results import SURE, Corners, Match, PhotoResult, Unknown
 from coverfinder.scans.records import PlaceRef
+from coverfinder.scans.store.scans import as_place
 
 Verdict = Literal["yes", "other_edition", "no", "unsure"]
 

@@ -4,7 +4,12 @@ from filelock import FileLock
 
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.pictures import digest_of
-from coverfinder.catalogue.scans import (
+from coverfinder.photos.photo import MAX_WORKING_SIDE_PX, Photo
+from coverfinder.recognition.results import PhotoResult
+from coverfinder.scans.locating import propose_place
+from coverfinder.scans.observing import observe
+from coverfinder.scans.photo_files import PhotoFiles
+from coverfinder.scans.store.scans import (
     add_photo,
     get_scan,
     photo_id_in_scan,
@@ -13,14 +18,9 @@ from coverfinder.catalogue.scans import (
     set_proposal,
     uncounted_photos,
 )
-from coverfinder.catalogue.sightings import add_sighting
-from coverfinder.photos.photo import MAX_WORKING_SIDE_PX, Photo
-from coverfinder.results import PhotoResult
-from coverfinder.scans.counting import count_photo
-from coverfinder.scans.locating import propose_place
-from coverfinder.scans.observing import observe
-from coverfinder.scans.shelf_index import ShelfIndex
-from coverfinder.scans.storage import PhotoFiles
+from coverfinder.scans.store.sightings import add_sighting
+from coverfinder.scans.tracking.counting import count_photo
+from coverfinder.scans.tracking.shelf_index import ShelfIndex
 
 
 def store_photo(catalogue: Catalogue, scan_id: int, photo: Photo, result: PhotoResult, job: str | None = None) -> int:

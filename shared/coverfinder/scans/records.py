@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from coverfinder.records import Book
-from coverfinder.results import Candidate, Corners, Evidence
+from coverfinder.books.records import Book
+from coverfinder.recognition.results import Candidate, Corners, Evidence
 
 SpotState = Literal["doubt", "named", "dismissed", "gone"]
 ChangeKind = Literal["new", "missing", "moved", "returned"]

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
+from coverfinder.books.records import Book
 from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.places import get_place, unseen_copies
-from coverfinder.catalogue.scans import get_scan, photos_of_scan, reference_photos
-from coverfinder.catalogue.sightings import sightings_in_photo
-from coverfinder.catalogue.spots import count_unchecked, spots_at_place, spots_in_scan
-from coverfinder.catalogue.stocktake import changes_of_scan
-from coverfinder.records import Book
-from coverfinder.results import Corners
+from coverfinder.recognition.results import Corners
 from coverfinder.scans.records import Change, Place, Scan, ScanPhoto, Spot, SpotState
+from coverfinder.scans.store.scans import get_scan, photos_of_scan, reference_photos
+from coverfinder.scans.store.sightings import sightings_in_photo
+from coverfinder.scans.store.spots import count_unchecked, spots_at_place, spots_in_scan
+from coverfinder.scans.store.stocktake import changes_of_scan
 
 
 @dataclass(frozen=True)

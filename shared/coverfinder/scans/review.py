@@ -4,24 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from coverfinder.base.errors import InvalidInputError
+from coverfinder.books.details import Details
 from coverfinder.catalogue.books import find_or_add_book, get_book
-from coverfinder.catalogue.claims import name_spot, release_spot
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.decisions import last_action, log_action, take_action
-from coverfinder.catalogue.details import Details
 from coverfinder.catalogue.identity import find_book
-from coverfinder.catalogue.scans import choose_references, get_photo
-from coverfinder.catalogue.sightings import add_sighting, sightings_in_photo
-from coverfinder.catalogue.spots import Doubts, add_spot, get_spot, list_doubts, set_state, spots_by_id
-from coverfinder.errors import InvalidInputError
-from coverfinder.geometry import edges_and_turns, side_lengths
 from coverfinder.photos.decoding import PictureFile
-from coverfinder.results import Corners
+from coverfinder.photos.geometry import edges_and_turns, side_lengths
+from coverfinder.recognition.results import Corners
 from coverfinder.scans.learning import learn_cover, learn_spine
 from coverfinder.scans.observing import outlined
-from coverfinder.scans.ordering import update_order
+from coverfinder.scans.photo_files import PhotoFiles
 from coverfinder.scans.records import Spot
-from coverfinder.scans.storage import PhotoFiles
+from coverfinder.scans.store.claims import name_spot, release_spot
+from coverfinder.scans.store.decisions import last_action, log_action, take_action
+from coverfinder.scans.store.scans import choose_references, get_photo
+from coverfinder.scans.store.sightings import add_sighting, sightings_in_photo
+from coverfinder.scans.store.spots import Doubts, add_spot, get_spot, list_doubts, set_state, spots_by_id
+from coverfinder.scans.tracking.ordering import update_order
 
 _MIN_SIDE_PX = 4
 _MIN_COVER_SHAPE = 0.5  # the shorter side over the longer; anything slimmer is a spine

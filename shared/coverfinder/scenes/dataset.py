@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from coverfinder.errors import InvalidInputError, TooLargeError
+from coverfinder.base.errors import InvalidInputError, TooLargeError
+from coverfinder.base.progress import Progress, unreported
 from coverfinder.photos.batches import for_each_photo
 from coverfinder.photos.folders import images_under
-from coverfinder.progress import Progress, unreported
 from coverfinder.scenes.pictures import working_pixels
 
 MAX_PICTURES = 20_000  # the SVMs' Gram matrix grows with the square

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from coverfinder.base.progress import Progress, unreported
 from coverfinder.photos.batches import in_parallel
-from coverfinder.progress import Progress, unreported
 from coverfinder.scenes.dense_sift import DenseFeatures, dense_sift, facing_right
 from coverfinder.scenes.pictures import as_grey
 

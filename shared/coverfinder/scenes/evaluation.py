@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import confusion_matrix
 
-from coverfinder.errors import InvalidInputError
-from coverfinder.plots import figure_at
-from coverfinder.progress import Progress, unreported
+from coverfinder.base.errors import InvalidInputError
+from coverfinder.base.plots import figure_at
+from coverfinder.base.progress import Progress, unreported
 from coverfinder.scenes.dataset import LabelledPictures
 from coverfinder.scenes.model import ModelOptions, SceneModel
 

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from coverfinder.base.progress import Progress, unreported
 from coverfinder.photos.batches import in_parallel
 from coverfinder.photos.distortions import distort
 from coverfinder.photos.quality import DISTORTIONS
-from coverfinder.progress import Progress, unreported
-from coverfinder.results import Distortion
+from coverfinder.recognition.results import Distortion
 from coverfinder.scenes.dataset import LabelledPictures
 from coverfinder.scenes.evaluation import Evaluation, Split
 from coverfinder.scenes.experts import ExpertOptions, Experts, route

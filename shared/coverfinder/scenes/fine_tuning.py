@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 
+from coverfinder.base.progress import Progress
 from coverfinder.photos.distortions import distort
-from coverfinder.progress import Progress
-from coverfinder.results import Distortion
+from coverfinder.recognition.results import Distortion
 from coverfinder.scenes.dataset import LabelledPictures
 from coverfinder.scenes.mobilenet import MobileNetV2
 from coverfinder.scenes.networks import network_input

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from coverfinder.errors import InvalidInputError
+from coverfinder.base.errors import InvalidInputError
 from coverfinder.scenes.encoders import Encoder, unit
 from coverfinder.scenes.networks import DINOV2, WEIGHTS_FILE, network_folder, network_input
 from coverfinder.scenes.pictures import resized, size_with_area

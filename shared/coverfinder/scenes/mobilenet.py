@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 from torch import nn
 from torch.nn.functional import relu6
 
-from coverfinder.errors import InvalidInputError
+from coverfinder.base.errors import InvalidInputError
 from coverfinder.scenes.networks import WEIGHTS_FILE, network_folder
 
 _STAGES = ((24, 2, 2), (32, 3, 2), (64, 4, 2), (96, 3, 1), (160, 3, 2), (320, 1, 1))  # channels, blocks, stride

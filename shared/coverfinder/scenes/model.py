@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from coverfinder.array_files import ArchiveFormat
-from coverfinder.errors import InvalidInputError
+from coverfinder.base.array_files import ArchiveFormat
+from coverfinder.base.errors import InvalidInputError
+from coverfinder.base.progress import Progress, unreported
 from coverfinder.photos.photo import Photo
-from coverfinder.progress import Progress, unreported
 from coverfinder.scenes.classifiers import CLASSIFIERS, NearestNeighbours, OneAgainstRest
 from coverfinder.scenes.dataset import LabelledPictures
 from coverfinder.scenes.encoders import BagOfWords, Encoder, SpatialPyramid, TinyImages

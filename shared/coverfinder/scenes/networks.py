@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from coverfinder.errors import CoverfinderError, NotFoundError
+from coverfinder.base.errors import CoverfinderError, NotFoundError
 from coverfinder.scenes.pictures import as_colour
 
 DINOV2 = "facebook/dinov2-small"

@@ -5,8 +5,8 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from coverfinder.files import replacing
-from coverfinder.settings import DataFolder
+from coverfinder.base.files import replacing
+from coverfinder.base.settings import DataFolder
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, computed_field
 
-from coverfinder.errors import Problem
+from coverfinder.base.errors import Problem
 
 SourceKind = Literal["folder", "calibre", "opds", "pages", "openlibrary"]
 RunState = Literal["running", "paused", "done", "failed"]

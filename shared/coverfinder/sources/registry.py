@@ -8,12 +8,12 @@ from urllib.parse import unquote, urlsplit
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from coverfinder.catalogue import sources
+from coverfinder.base.errors import ConflictError, InvalidInputError
+from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.errors import ConflictError, InvalidInputError
-from coverfinder.settings import DataFolder
 from coverfinder.sources.logins import Login, has_login, write_login
 from coverfinder.sources.records import Run, Source, SourceKind, SourceOptions
+from coverfinder.sources.store import sources
 from coverfinder.sources.urls import origin_of, web_url
 
 SourceState = Literal["new", "off", "queued", "running", "paused", "done", "failed"]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from coverfinder.titles import surname
+from coverfinder.books.titles import surname
 
 MAX_WORDS = 16
 

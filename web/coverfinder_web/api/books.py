@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from coverfinder.books.details import MAX_LINE_LENGTH, Details
 from coverfinder.catalogue import books, copies
-from coverfinder.catalogue.details import MAX_LINE_LENGTH, Details
 from coverfinder.catalogue.merging import merge_books
 from coverfinder.catalogue.places import ensure_place
 from coverfinder.catalogue.search import Filter, LibraryCounts, Query, Sort, library_counts, search
-from coverfinder.catalogue.whereabouts import BookPage, ListedBook, book_page, listed_books
+from coverfinder.scans.whereabouts import BookPage, ListedBook, book_page, listed_books
 from coverfinder_web.context import catalogue
 from coverfinder_web.routing import Id, Routes
 

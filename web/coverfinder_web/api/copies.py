@@ -5,7 +5,7 @@ from datetime import date
 from pydantic import BaseModel, ConfigDict, Field
 
 from coverfinder.catalogue import copies
-from coverfinder.catalogue.whereabouts import BookPage, book_page
+from coverfinder.scans.whereabouts import BookPage, book_page
 from coverfinder_web.api.books import place_named
 from coverfinder_web.context import catalogue
 from coverfinder_web.routing import Routes

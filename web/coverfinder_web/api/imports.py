@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field, Json
 
-from coverfinder.catalogue.shelves import Shelf, shelves_of
-from coverfinder.errors import TooLargeError
+from coverfinder.base.errors import TooLargeError
+from coverfinder.lists.owned_groups import Shelf, shelves_of
 from coverfinder.lists.reading import read_list
 from coverfinder.lists.tables import MAX_LIST_BYTES
 from coverfinder_web.context import catalogue

@@ -7,11 +7,11 @@ from typing import Any, Literal
 from flask import Response, send_file
 from pydantic import BaseModel, Field, model_validator
 
-from coverfinder.errors import NotFoundError, TooLargeError
+from coverfinder.base.errors import NotFoundError, TooLargeError
+from coverfinder.catalogue.place_names import place_name
 from coverfinder.jobs.records import MATCH, Job
 from coverfinder.jobs.store import KEEP_ENDED_S
 from coverfinder.jobs.uploads import uploads_of
-from coverfinder.place_names import place_name
 from coverfinder_web.context import folder, jobs
 from coverfinder_web.enqueueing import JobReply, accepted, add_with_files, check_queue
 from coverfinder_web.errors import ApiError

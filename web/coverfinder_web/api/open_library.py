@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from coverfinder.catalogue import lookups, sources
-from coverfinder.catalogue.lookups import Lookup
-from coverfinder.errors import ConflictError, InvalidInputError
-from coverfinder.isbn import parse_isbn
+from coverfinder.base.errors import ConflictError, InvalidInputError
+from coverfinder.books.isbn import parse_isbn
 from coverfinder.sources.records import OPEN_LIBRARY, OPEN_LIBRARY_SENDS
 from coverfinder.sources.searches import search_words
+from coverfinder.sources.store import lookups, sources
+from coverfinder.sources.store.lookups import Lookup
 from coverfinder_web.context import catalogue, jobs
 from coverfinder_web.routing import Routes
 

@@ -6,10 +6,10 @@ from typing import Literal
 from flask import Response, send_file
 from pydantic import BaseModel
 
+from coverfinder.base.errors import NotFoundError
 from coverfinder.catalogue import pictures
 from coverfinder.catalogue.books import get_book
-from coverfinder.catalogue.whereabouts import BookPage, book_page
-from coverfinder.errors import NotFoundError
+from coverfinder.scans.whereabouts import BookPage, book_page
 from coverfinder_web.context import catalogue, folder
 from coverfinder_web.routing import File, Id, Routes
 from coverfinder_web.uploaded import store_as_cover, upload_name

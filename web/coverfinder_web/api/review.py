@@ -7,11 +7,11 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 from redis import RedisError
 
-from coverfinder.catalogue.decisions import last_action
-from coverfinder.catalogue.details import Details
-from coverfinder.catalogue.spots import Doubts, count_doubts, get_spot, list_doubts
+from coverfinder.books.details import Details
 from coverfinder.scans import review
 from coverfinder.scans.records import Spot
+from coverfinder.scans.store.decisions import last_action
+from coverfinder.scans.store.spots import Doubts, count_doubts, get_spot, list_doubts
 from coverfinder_web.context import catalogue, jobs
 from coverfinder_web.routing import MAX_ID, Id, Routes
 

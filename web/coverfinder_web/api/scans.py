@@ -7,15 +7,15 @@ from typing import Literal
 from flask import Response, send_file
 from pydantic import BaseModel, Field
 
-from coverfinder.catalogue import scans
+from coverfinder.base.errors import NotFoundError
 from coverfinder.catalogue.places import ensure_place
-from coverfinder.catalogue.sightings import get_sighting
-from coverfinder.errors import NotFoundError
 from coverfinder.photos.previews import preview
 from coverfinder.scans.discarding import discard_scan
+from coverfinder.scans.photo_files import PhotoFiles, crop_file
 from coverfinder.scans.records import Scan
 from coverfinder.scans.reports import ScanReport, report_scan
-from coverfinder.scans.storage import PhotoFiles, crop_file
+from coverfinder.scans.store import scans
+from coverfinder.scans.store.sightings import get_sighting
 from coverfinder_web.context import catalogue, folder, jobs
 from coverfinder_web.routing import Routes
 

@@ -6,13 +6,13 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr
 
-from coverfinder.catalogue import sources
-from coverfinder.errors import ConflictError
+from coverfinder.base.errors import ConflictError
 from coverfinder.sources import registry
 from coverfinder.sources.logins import Login
 from coverfinder.sources.nightly import Nightly
 from coverfinder.sources.records import SourceOptions
 from coverfinder.sources.registry import SourceStatus
+from coverfinder.sources.store import sources
 from coverfinder_web.context import catalogue, folder
 from coverfinder_web.enqueueing import JobReply, start_job
 from coverfinder_web.routing import Routes

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
-from coverfinder.catalogue import stocktake
 from coverfinder.scans.ownership import Answer, owned_by_isbn, owned_in_photos
 from coverfinder.scans.records import Change
+from coverfinder.scans.store import stocktake
 from coverfinder_web.api.jobs import show_job
 from coverfinder_web.context import catalogue
 from coverfinder_web.routing import Id, Routes

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from redis import RedisError
 
-from coverfinder.errors import CoverfinderError
+from coverfinder.base.errors import CoverfinderError
+from coverfinder.base.programs import usable_redis_server
+from coverfinder.base.settings import Settings
 from coverfinder.jobs.broker import connect, private_socket
-from coverfinder.programs import usable_redis_server
-from coverfinder.settings import Settings
 from coverfinder_web.serving.supervisor import Part, Supervisor
 
 _OPTIONS = {

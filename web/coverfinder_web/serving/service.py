@@ -10,9 +10,9 @@ from pathlib import Path
 
 from redis import RedisError
 
-from coverfinder.errors import CoverfinderError
+from coverfinder.base.errors import CoverfinderError
+from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.jobs.broker import connect
-from coverfinder.settings import DataFolder, Settings
 from coverfinder_web.addresses import listen, reachable_url
 from coverfinder_web.serving.private_redis import start_redis
 from coverfinder_web.serving.supervisor import Part, Supervisor

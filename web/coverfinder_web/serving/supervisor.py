@@ -10,8 +10,8 @@ from pathlib import Path
 
 import psutil
 
+from coverfinder.base.child_processes import Undertaker, deaf_to_terminal
 from coverfinder.commands.output import say
-from coverfinder.undertaker import Undertaker, deaf_to_terminal
 
 _TICK_S = 0.1
 _GRACE_S = 2  # a job that takes longer than this to end is run again at the next start

@@ -3,7 +3,7 @@
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 
-from coverfinder.collecting import prepare_to_fork
+from coverfinder.base.garbage_collection import prepare_to_fork
 
 
 class WebServer(BaseApplication):

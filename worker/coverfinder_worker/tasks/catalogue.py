@@ -6,11 +6,11 @@ from typing import Any
 from celery.schedules import crontab
 
 from coverfinder.backup.nightly import back_up_nightly
-from coverfinder.catalogue import importing
+from coverfinder.base.settings import Settings
 from coverfinder.catalogue.cover_files import CoverFile, add_cover_files
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.lists import importing
 from coverfinder.lists.reading import read_list_file
-from coverfinder.settings import Settings
 from coverfinder_worker.running import Run, task
 
 MAX_PROBLEMS_REPORTED = 100

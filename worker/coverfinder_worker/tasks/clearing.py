@@ -4,9 +4,9 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from coverfinder.errors import CoverfinderError
+from coverfinder.base.errors import CoverfinderError
+from coverfinder.base.settings import Settings
 from coverfinder.jobs.uploads import job_id_of, uploads_of
-from coverfinder.settings import Settings
 from coverfinder_worker.running import Run, task
 
 KEEP_ORIGINALS_S = 15 * 60  # they may hold a GPS position

@@ -10,12 +10,12 @@ from celery.schedules import BaseSchedule, schedstate
 from filelock import Timeout
 from redis import RedisError
 
-from coverfinder.catalogue import sources
+from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.catalogue.database import Catalogue, StorageError
 from coverfinder.jobs.records import UPDATE_INDEX
-from coverfinder.settings import DataFolder, Settings
 from coverfinder.sources import records
 from coverfinder.sources.registry import crawl_lock
+from coverfinder.sources.store import sources
 from coverfinder_crawler.crawling import Crawler
 from coverfinder_crawler.review import answer_lookups, complete_scanned_isbns
 from coverfinder_worker.running import Run, task

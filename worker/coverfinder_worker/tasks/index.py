@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from coverfinder import indexing
+from coverfinder.base.progress import unreported
+from coverfinder.indexing import updating as indexing
 from coverfinder.jobs.records import MATCH, UPDATE_INDEX
-from coverfinder.progress import unreported
 from coverfinder_worker.index_upkeep import MAINTAIN_INDEX, REPAIR_INDEX, refresh_index
 from coverfinder_worker.running import Run, task
 

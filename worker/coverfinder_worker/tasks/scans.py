@@ -6,16 +6,16 @@ OpenCV and numba are imported on use, since the crawl worker and beat load this 
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.books import get_book
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.places import ensure_place
-from coverfinder.catalogue.scans import open_scan, scan_of_job
 from coverfinder.jobs.records import USE_RESULTS
-from coverfinder.settings import DataFolder
+from coverfinder.scans.store.scans import open_scan, scan_of_job
 from coverfinder_worker.running import Run, task
 
 if TYPE_CHECKING:
-    from coverfinder.scans.shelf_index import ShelfIndex
+    from coverfinder.scans.tracking.shelf_index import ShelfIndex
 
 
 @task(USE_RESULTS)
@@ -66,6 +66,6 @@ def _record(run: Run, catalogue: Catalogue, scan_id: int) -> list[int]:
 
 @cache
 def _shelf_index(folder: DataFolder) -> "ShelfIndex":
-    from coverfinder.scans.shelf_index import ShelfIndex
+    from coverfinder.scans.tracking.shelf_index import ShelfIndex
 
     return ShelfIndex(folder)

@@ -1,0 +1,94 @@
+"""What is written down about an edition, and the limits on it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from coverfinder.base.errors import InvalidInputError, TooLargeError
+from coverfinder.books.isbn import parse_isbn
+from coverfinder.books.titles import fold, without_article
+
+MAX_LINE_LENGTH = 2000
+MAX_NOTES_LENGTH = 50_000
+MAX_LIST_LENGTH = 500
+YEARS = range(-4000, 3001)
+FIELDS = ("title", "authors", "isbn", "publisher", "year", "series", "tags", "notes")
+
+# Control characters but the line break, and the lone surrogates that stand for undecodable bytes in file names.
+_UNSTORABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
+
+
+@dataclass(frozen=True)
+class Details:
+    """Tidied and checked as it is made. With an ISBN the title may be empty: the ISBN then stands in for it."""
+
+    title: str = ""
+    authors: Sequence[str] = ()
+    isbn: str | None = None
+    publisher: str | None = None
+    year: int | None = None
+    series: str | None = None  # "Discworld #3"
+    tags: Sequence[str] = ()
+    notes: str | None = None
+    source: str | None = None
+    provisional: bool = False
+
+    def __post_init__(self) -> None:
+        isbn = parse_isbn(self.isbn) if self.isbn else None
+        if self.isbn and not isbn:
+            raise InvalidInputError(f"{self.isbn[:40]!r} is not an ISBN: its length or check digit is wrong")
+        title = one_line(self.title, "the title")
+        if not (title or isbn):
+            raise InvalidInputError("a book needs a title or an ISBN")
+        if self.year is not None and self.year not in YEARS:
+            raise InvalidInputError(f"{self.year} is not a year of publication")
+        vars(self).update(
+            title=title or isbn,
+            authors=_names(self.authors, "authors"),
+            isbn=isbn,
+            publisher=one_line(self.publisher, "the publisher") or None,
+            year=self.year or None,
+            series=one_line(self.series, "the series") or None,
+            tags=_names(self.tags, "tags"),
+            notes=_paragraphs(self.notes) if self.notes else None,
+            source=_UNSTORABLE.sub("\ufffd", self.source) if self.source else None,
+            provisional=self.provisional or not title,
+        )
+
+    @cached_property
+    def folded_title(self) -> str:
+        return fold(self.title) or self.title
+
+    @property
+    def title_order(self) -> str:
+        return without_article(self.folded_title)
+
+    def given_fields(self) -> list[str]:
+        return [name for name in FIELDS if getattr(self, name) and not (name == "title" and self.provisional)]
+
+
+def one_line(text: str | None, what: str) -> str:
+    """Composed accents, single spaces and no control characters. `what` names the text if it is too long."""
+    if not text:
+        return ""
+    if len(text) > MAX_LINE_LENGTH:
+        raise TooLargeError(f"{what} is over the limit of {MAX_LINE_LENGTH:,} characters")
+    return " ".join(_storable(text).split())
+
+
+def _storable(text: str) -> str:
+    return unicodedata.normalize("NFC", text if text.isprintable() else _UNSTORABLE.sub(" ", text))
+
+
+def _names(names: Sequence[str], what: str) -> tuple[str, ...]:
+    if len(names) > MAX_LIST_LENGTH:
+        raise TooLargeError(f"a book can have at most {MAX_LIST_LENGTH} {what}")
+    return tuple(dict.fromkeys(filter(None, [one_line(name, f"one of the {what}") for name in names]))) if names else ()
+
+
+def _paragraphs(text: str) -> str | None:
+    if len(text) > MAX_NOTES_LENGTH:
+        raise TooLargeError(f"the notes are over the limit of {MAX_NOTES_LENGTH:,} characters")
+    return _storable("\n".join(text.splitlines())).strip() or None

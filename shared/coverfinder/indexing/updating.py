@@ -1,0 +1,153 @@
+"""Keeps the index in step with the catalogue.
+
+Quick work, under one lock, makes every change matchable at once. Slow work (retraining, large merges, the blur
+experts) has a lock of its own and publishes only when it is done, so that quick work never waits for it.
+"""
+
+import logging
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from coverfinder.base.errors import DamagedIndexError
+from coverfinder.base.progress import Progress, unreported
+from coverfinder.base.settings import DataFolder
+from coverfinder.catalogue import changes
+from coverfinder.catalogue.books import read_books
+from coverfinder.catalogue.database import Catalogue
+from coverfinder.catalogue.pictures import read_pictures
+from coverfinder.index.book_table import BookTable, write_books
+from coverfinder.index.generation import Bank, Generation, Part, Store, tail_to_merge
+from coverfinder.index.reader import Index
+
+if TYPE_CHECKING:
+    from coverfinder.indexing.cover_index_builder import BankBuilder
+
+_QUICK_MERGE_BOOKS = 5000
+_MAX_BOOK_SEGMENTS = 12
+
+log = logging.getLogger(__name__)
+
+
+def update_index(folder: DataFolder, progress: Progress = unreported, *, defer_slow_work: bool = False) -> bool:
+    """Bring the index up to date, afresh if it is damaged. True if slow work is left for `maintain_index`."""
+    indexer = _Indexer(folder, progress)
+    due = indexer.has_slow_work(indexer.catch_up())
+    if due and not defer_slow_work:
+        indexer.maintain()
+    return due and defer_slow_work
+
+
+def maintain_index(folder: DataFolder, progress: Progress = unreported) -> None:
+    """Do whatever slow work is due. Matching and quick updates go on meanwhile."""
+    _Indexer(folder, progress).maintain()
+
+
+def rebuild_index(folder: DataFolder, progress: Progress = unreported, **tree_options: int) -> Generation:
+    """Retrain from the stored features. Any `TreeOptions` given also hold for later retraining."""
+    return _Indexer(folder, progress).maintain(retrain=True, tree_options=tree_options)
+
+
+class _Indexer:
+    def __init__(self, folder: DataFolder, progress: Progress) -> None:
+        self._folder, self._progress, self._store = folder.create(), progress, Store(folder.index)
+        folder.index.mkdir(exist_ok=True)
+        self._quick, self._slow = FileLock(folder.index / "quick.lock"), FileLock(folder.index / "slow.lock")
+
+    def catch_up(self, *, afresh: bool = False) -> Index:
+        with self._quick:
+            previous = Generation()
+            try:
+                previous = self._store.generation(self._store.manifest())
+                index = self._advance(_emptied(previous) if afresh else previous, previous)
+            except DamagedIndexError as error:
+                log.warning("Making the index again, since %s", str(error).split(";")[0])
+                index = self._advance(_emptied(previous), previous)
+            with suppress(Timeout), FileLock(self._slow.lock_file, timeout=0):  # slow work's parts are not named yet
+                self._store.clear_away(index.generation)
+        return index
+
+    def has_slow_work(self, index: Index) -> bool:
+        builders = self._builders(index.generation, index.table)
+        return any(builder.needs_work(index.generation.banks.get(name)) for name, builder in builders.items())
+
+    def maintain(self, *, retrain: bool = False, tree_options: dict[str, int] | None = None) -> Generation:
+        with self._slow:
+            try:
+                self._tidy_banks(self.catch_up(), retrain, tree_options or {})
+            except DamagedIndexError:  # in the stored features, which only this work reads
+                self._tidy_banks(self.catch_up(afresh=True), retrain, tree_options or {})
+        return self.catch_up().generation
+
+    def _tidy_banks(self, index: Index, retrain: bool, tree_options: dict[str, int]) -> None:
+        start = replace(index.generation, tree_options=index.generation.tree_options | tree_options)
+        for name, builder in self._builders(start, index.table).items():
+            if retrain or builder.needs_work(start.banks.get(name)):
+                self._adopt(name, builder.tidied(start.banks.get(name), retrain=retrain), start)
+
+    def _adopt(self, name: str, bank: Bank | None, start: Generation) -> None:
+        """Publish a bank that was built from `start`, once it has the pictures that came meanwhile."""
+
+        def completed(bank: Bank | None, index: Index) -> Bank | None:
+            builder = self._builders(index.generation, index.table).get(name)
+            return builder.extended(bank) if builder else None
+
+        bank = completed(bank, self.catch_up())  # so that little is left to do under the lock
+        with self._quick, Catalogue(self._folder) as catalogue:
+            index = self.catch_up()
+            if changes.changed_books(catalogue, start.revision) is not None:  # or a restore gave its ids new meanings
+                generation = _with_bank(index.generation, name, completed(bank, index))
+                self._store.publish(replace(generation, tree_options=start.tree_options), index.generation)
+
+    def _advance(self, generation: Generation, previous: Generation) -> Index:
+        """Publish the records, titles and sharp features of whatever changed since `generation`."""
+        index = Index(self._store, generation)
+        with Catalogue(self._folder) as catalogue, catalogue.snapshot():
+            revision = changes.revision(catalogue)
+            if revision == generation.revision:
+                return index
+            changed = changes.changed_books(catalogue, generation.revision)
+            books = self._with_changes(catalogue, () if changed is None else generation.books, changed)
+            last_picture_id = catalogue.last_id("pictures")
+        generation = replace(generation, revision=revision, books=books)
+        for name, builder in self._builders(generation, BookTable(self._store, books)).items():
+            if changed is None and (bank := generation.banks.get(name)):
+                generation = _with_bank(generation, name, builder.carried_over(bank, index.table, last_picture_id))
+            if builder.expert.is_urgent:
+                generation = _with_bank(generation, name, builder.extended(generation.banks.get(name)))
+        return Index(self._store, self._store.publish(generation, previous))
+
+    def _with_changes(
+        self, catalogue: Catalogue, parts: tuple[Part, ...], changed: list[int] | None
+    ) -> tuple[Part, ...]:
+        limit = _QUICK_MERGE_BOOKS if len(parts) < _MAX_BOOK_SEGMENTS else None
+        kept = len(parts) - tail_to_merge([part.size for part in parts], len(changed or ()), limit)
+        ids = None
+        if kept and changed is not None:
+            merged = [self._store.load(part, "superseded") for part in parts[kept:]]
+            ids = np.unique(np.concatenate([np.array(changed, np.uint32), *merged])).tolist()
+        books, pictures = list(read_books(catalogue, ids)), list(read_pictures(catalogue, ids))
+        return (*parts[:kept], write_books(self._store, ids or [], books, pictures))
+
+    def _builders(self, generation: Generation, table: BookTable) -> dict[str, "BankBuilder"]:
+        if not generation.banks and not table.pictures_of_kind(("cover", "spine")).any():
+            return {}
+        # Imported here so that a catalogue of titles alone never waits for OpenCV and numba.
+        from coverfinder.indexing.cover_index_builder import BankBuilder
+        from coverfinder.recognition.covers.experts import BANKS
+        from coverfinder.retrieval.vocabulary import TreeOptions
+
+        options = TreeOptions(**generation.tree_options)
+        return {one.name: BankBuilder(self._folder, self._store, table, one, options, self._progress) for one in BANKS}
+
+
+def _emptied(generation: Generation) -> Generation:
+    return Generation(tree_options=generation.tree_options)
+
+
+def _with_bank(generation: Generation, name: str, bank: Bank | None) -> Generation:
+    banks = {other: held for other, held in generation.banks.items() if other != name}
+    return replace(generation, banks=banks | ({name: bank} if bank else {}))

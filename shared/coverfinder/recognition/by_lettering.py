@@ -1,0 +1,116 @@
+"""Books named by their lettering or their ISBN: photo in, outlined books out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from coverfinder.index.title_index import TitleIndex
+from coverfinder.photos.areas import share_inside
+from coverfinder.photos.geometry import as_corners, project, rectangle
+from coverfinder.photos.photo import Photo
+from coverfinder.photos.pyramid import Pyramid
+from coverfinder.recognition.naming.choosing import Verdict, name_faces, one_book
+from coverfinder.recognition.naming.together import Homographies, combine
+from coverfinder.recognition.reading.barcodes import Code, distinct, printed_isbns, read_barcodes
+from coverfinder.recognition.reading.faces import read_faces
+from coverfinder.recognition.reading.lettering import Face
+from coverfinder.recognition.reading.networks import Networks
+from coverfinder.recognition.results import Findings, Match, Unknown
+
+_ISBN_CONFIDENCE = 0.999
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What one photo says, before any catalogue is asked. In pixels of the full-size photo."""
+
+    frame: np.ndarray  # (4, 2), the photo's own corners
+    faces: list[Face]
+    codes: list[Code]
+    explained: Sequence[Match]
+
+
+class SpineRecogniser:
+    """Make one a process. `models` is a folder of RapidOCR's ONNX models, or None for those that it comes with."""
+
+    def __init__(self, models: Path | None = None, threads: int | None = None) -> None:
+        self._networks = Networks(models, threads)
+
+    def read(self, photo: Photo, explained: Sequence[Match] = ()) -> Reading:
+        """Everything but the `explained` books, which were found by sight."""
+        taken = [np.array(match.corners) for match in explained]
+        pyramid = Pyramid(photo)
+        faces = read_faces(self._networks, pyramid, taken)
+        codes = distinct(read_barcodes(pyramid) + printed_isbns([line for face in faces for line in face.lines]))
+        codes = [code for code in codes if not any(_holds(quad, code) for quad in taken)]
+        return Reading(rectangle(photo.width, photo.height), faces, codes, explained)
+
+    def name(self, reading: Reading, titles: TitleIndex) -> Findings:
+        return _findings(reading, name_faces(reading.faces, titles), titles)
+
+    def name_together(
+        self, readings: Sequence[Reading], titles: TitleIndex, homography: Homographies
+    ) -> list[Findings]:
+        """For views of the same books. `homography(i, j)` maps view i to view j, or is None if they share nothing."""
+        books = combine([name_faces(reading.faces, titles) for reading in readings], titles, homography)
+        found = []
+        for view, reading in enumerate(readings):
+            verdicts = [sightings[view] for sightings in books if view in sightings]
+            for sightings in books:
+                source, verdict = next(iter(sightings.items()))
+                if verdict.book and view not in sightings and (here := homography(source, view)) is not None:
+                    verdicts = _with_borrowed(reading, verdicts, verdict, project(here, verdict.face.quad))
+            found.append(_findings(reading, verdicts, titles))
+        return found
+
+
+def _with_borrowed(reading: Reading, verdicts: list[Verdict], seen: Verdict, quad: np.ndarray) -> list[Verdict]:
+    """Add a book that only other views made out, if its place in this one is in the frame and free."""
+    held = [verdict.face.quad for verdict in verdicts if verdict.book]
+    held += [np.array(match.corners) for match in reading.explained]
+    if share_inside(quad, reading.frame) < 0.9 or any(share_inside(quad, other) > 0.3 for other in held):
+        return verdicts
+    rest = [verdict for verdict in verdicts if verdict.book or share_inside(verdict.face.quad, quad) < 0.6]
+    return [*rest, replace(seen, face=Face(quad, ()))]
+
+
+def _findings(reading: Reading, verdicts: Sequence[Verdict], titles: TitleIndex) -> Findings:
+    found: list[Match | Unknown] = []
+    left = list(verdicts)
+    used: list[tuple[str, np.ndarray]] = []
+    for code in reading.codes:
+        if any(isbn == code.isbn and _holds(quad, code) for isbn, quad in used):
+            continue  # printed a second time on the same book
+        around = next((verdict for verdict in left if _holds(verdict.face.quad, code)), None)
+        found.append(_by_isbn(code, around, titles))
+        used.append((code.isbn, np.array(found[-1].corners)))
+        left = [v for v in left if v is not around and share_inside(v.face.quad, code.quad) < 0.3]
+    for verdict in left:
+        finding = verdict.finding()
+        known = (*reading.explained, *(match for match in found if isinstance(match, Match) and match.by == "barcode"))
+        if not isinstance(finding, Match) or not any(_repeats(finding, match) for match in known):
+            found.append(finding)
+    return Findings([f for f in found if isinstance(f, Match)], [f for f in found if isinstance(f, Unknown)])
+
+
+def _by_isbn(code: Code, around: Verdict | None, titles: TitleIndex) -> Match | Unknown:
+    """The book with that ISBN; failing that, what the text around it says, which may name another edition."""
+    whole = around and share_inside(code.quad, around.face.quad) > 0.8
+    corners = as_corners(around.face.quad if around and whole else code.quad)
+    if book := titles.with_isbn(code.isbn):
+        return Match(book, "barcode", _ISBN_CONFIDENCE, corners)
+    finding = around.finding() if around else Unknown(corners)
+    if isinstance(finding, Match):
+        return finding
+    return replace(finding, corners=corners, kind="barcode", isbn=code.isbn)
+
+
+def _holds(quad: np.ndarray, code: Code) -> bool:
+    return cv2.pointPolygonTest(quad.astype(np.float32), code.quad.mean(axis=0).tolist(), False) >= 0
+
+
+def _repeats(a: Match, b: Match) -> bool:
+    return a.book.work_id == b.book.work_id and one_book(np.array(a.corners), np.array(b.corners))

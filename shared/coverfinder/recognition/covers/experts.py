@@ -1,0 +1,86 @@
+"""The four experts. Each is a set of options for the one retrieval and verification code."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from coverfinder.books.records import PictureKind
+from coverfinder.photos.distortions import convolve, gaussian_kernel, line_kernel
+from coverfinder.recognition.covers.verification import Scrutiny
+from coverfinder.recognition.results import Distortion
+from coverfinder.retrieval.features import FeatureOptions, Features, extract_features
+from coverfinder.retrieval.inverted_file import SearchOptions
+
+_MAX_ENLARGEMENT = 1.5  # beyond it, the smallest features are only the resampling's
+
+
+@dataclass(frozen=True)
+class Look:
+    """One try at a photo."""
+
+    side_px: int
+    pixels_a_feature: int  # in each batch
+    batches: int = 1
+    min_features: int = 0  # a small photo is no less crowded
+
+
+@dataclass(frozen=True)
+class Expert:
+    name: str  # of the bank that it searches
+    kinds: tuple[PictureKind, ...]
+    picture_area_px: int  # by area and not by side, so that a thin spine keeps its lettering
+    renderings: Callable[[np.ndarray], Sequence[np.ndarray]]
+    picture_features: FeatureOptions  # for each rendering
+    looks: tuple[Look, ...]  # coarse to fine
+    min_score: float  # of a placement worth checking
+    scrutiny: Scrutiny
+    search_options: SearchOptions = field(default_factory=SearchOptions)
+    is_urgent: bool = False  # its bank is extended with every change, not in the background
+    smoothing_px: float = 0  # of the photo
+
+    def describe_picture(self, grey: np.ndarray) -> tuple[Features, int]:
+        """The features to index, and the longer side of the frame that they are in."""
+        scale = min(np.sqrt(self.picture_area_px / grey.size), _MAX_ENLARGEMENT)
+        size = (max(1, round(grey.shape[1] * scale)), max(1, round(grey.shape[0] * scale)))
+        small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+        found = [extract_features(rendering, self.picture_features) for rendering in self.renderings(small)]
+        return Features.joined(found), max(size)
+
+
+def _shaken(grey: np.ndarray) -> list[np.ndarray]:
+    return [convolve(grey, line_kernel(8, angle)) for angle in np.arange(6) * np.pi / 6]
+
+
+def _defocused(grey: np.ndarray) -> list[np.ndarray]:
+    return [convolve(grey, gaussian_kernel(sigma_px)) for sigma_px in (1.0, 2.0)]
+
+
+SHARP = Expert(
+    name="sharp",
+    kinds=("cover", "spine"),
+    picture_area_px=82_000,  # 234 x 350
+    renderings=lambda grey: [grey],
+    picture_features=FeatureOptions(640, scale_preference=0.25),
+    looks=(Look(544, 210), Look(2048, 600, batches=2, min_features=2000)),
+    min_score=0.7,
+    scrutiny=Scrutiny(),
+    is_urgent=True,
+)
+NOISE = replace(SHARP, looks=(Look(400, 130), Look(1024, 260)), smoothing_px=0.6, scrutiny=Scrutiny(area_px=12_000))
+MOTION = Expert(
+    name="motion",
+    kinds=("cover",),
+    picture_area_px=11_000,  # 86 x 128
+    renderings=_shaken,
+    picture_features=FeatureOptions(85, min_contrast=0.15),
+    looks=(Look(224, 60), Look(512, 90), Look(1280, 200)),
+    min_score=0.5,
+    scrutiny=Scrutiny(area_px=12_000, is_blurred=True),
+    search_options=SearchOptions(probes=8, beam=8),  # blurred features are few, and stray further
+)
+DEFOCUS = replace(MOTION, name="defocus", renderings=_defocused, picture_features=FeatureOptions(110, min_contrast=0.1))
+
+BANKS = (SHARP, MOTION, DEFOCUS)  # noise moves features little, so its expert searches the sharp bank
+EXPERTS: dict[Distortion, Expert] = {"none": SHARP, "motion": MOTION, "defocus": DEFOCUS, "noise": NOISE}

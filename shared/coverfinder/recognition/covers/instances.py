@@ -1,0 +1,84 @@
+"""From checked pictures to physical books: those that explain the same pixels compete."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from coverfinder.books.records import Book, Picture
+from coverfinder.photos import areas, geometry
+from coverfinder.recognition.covers.verification import Verdict, tells_apart
+
+ACCEPTED = 0.7  # the probability from which a book is named
+_WORTH_MENTIONING = 0.01
+_SERIOUS_RIVAL = 0.6  # share of the winner's support
+_UNDECIDED = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    picture: Picture
+    book: Book
+    score: float  # of the vote that proposed it
+    verdict: Verdict
+    footprint: np.ndarray  # flat indices of the cells, in a coarse map of the photo, that agree with it
+
+    @property
+    def is_likely(self) -> bool:
+        return self.verdict.probability >= ACCEPTED
+
+    @property
+    def length_px(self) -> float:
+        return max(geometry.side_lengths(self.verdict.quad))
+
+    @property
+    def size_px(self) -> float:
+        """The side of a square of its area: a spine is long, but small."""
+        return areas.area(self.verdict.quad) ** 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Spot:
+    """One physical book."""
+
+    sightings: list[Sighting]  # best first, one a book
+    probability: float  # that it is the first
+
+    @property
+    def best(self) -> Sighting:
+        return self.sightings[0]
+
+
+def group_into_spots(sightings: Sequence[Sighting], map_cells: int) -> list[Spot]:
+    def merit(sighting: Sighting) -> tuple[bool, float]:
+        evidence = sighting.verdict.evidence
+        return (
+            sighting.is_likely,
+            evidence.likeness - evidence.doubt if sighting.is_likely else sighting.verdict.probability,
+        )
+
+    owners = np.zeros(map_cells, np.int32)
+    groups: list[list[Sighting]] = []
+    for sighting in sorted(sightings, key=merit, reverse=True):
+        owner = int(np.bincount(owners[sighting.footprint], minlength=1).argmax())
+        owner = owner or next((number for number, group in enumerate(groups, 1) if _coincide(group[0], sighting)), 0)
+        if not owner and sighting.verdict.probability >= _WORTH_MENTIONING:
+            groups.append([sighting])
+            owners[sighting.footprint] = len(groups)
+        elif owner and all(other.book.id != sighting.book.id for other in groups[owner - 1]):
+            groups[owner - 1].append(sighting)
+    return [Spot(group, _probability(group)) for group in groups]
+
+
+def _coincide(a: Sighting, b: Sighting) -> bool:
+    return areas.overlap(a.verdict.quad, b.verdict.quad) > 0.75
+
+
+def _probability(group: list[Sighting]) -> float:
+    """A book with a look-alike in the catalogue is named only if the photo shows what sets the two apart."""
+    best = group[0]
+    for rival in group[1:] if best.is_likely else ():
+        serious = rival.verdict.evidence.support > _SERIOUS_RIVAL * best.verdict.evidence.support
+        if serious and rival.book.work_id != best.book.work_id and tells_apart(best.verdict, rival.verdict) is False:
+            return _UNDECIDED * best.verdict.probability
+    return best.verdict.probability

@@ -1,0 +1,33 @@
+"""Any part of a grey picture, at any size."""
+
+import cv2
+import numpy as np
+
+from coverfinder.photos import areas, geometry
+from coverfinder.photos.halvings import Halvings
+
+
+class Resampler:
+    def __init__(self, grey: np.ndarray) -> None:
+        self._halvings = Halvings(grey)
+        self.height, self.width = grey.shape
+
+    def resample(self, ours_from_crop: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        """A float32 crop of `size`. The homography relates pixel edges, not pixel centres."""
+        quad = geometry.project(ours_from_crop, geometry.rectangle(*size))
+        reduction = np.sqrt(areas.area(quad) / (size[0] * size[1]))
+        pixels, scale = self._halvings.within(reduction / 0.75)
+        centred = geometry.translation(-0.5, -0.5) @ geometry.scaling(scale) @ ours_from_crop
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        warp = centred @ geometry.translation(0.5, 0.5)
+        crop = cv2.warpPerspective(pixels, warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        return crop.astype(np.float32)
+
+    def resized(self, size: tuple[int, int]) -> np.ndarray:
+        """Several times quicker than area averaging; its little aliasing is lost in the blur that always follows."""
+        pixels, _ = self._halvings.within(self.width / size[0] / 0.9)
+        return cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR)
+
+    def reduced(self, max_side_px: int) -> np.ndarray:
+        scale = min(1, max_side_px / max(self.width, self.height))
+        return self.resized((max(1, round(self.width * scale)), max(1, round(self.height * scale))))

@@ -1,0 +1,41 @@
+"""One list from two recognisers, in which each physical book appears once."""
+
+from dataclasses import replace
+
+from coverfinder.photos import areas
+from coverfinder.recognition.results import Candidate, Findings, Match, Unknown
+
+_SAME_BOOK = 0.6  # share of an outline that lies inside another
+
+
+def merged(seen: Findings, read: Findings) -> Findings:
+    """A match by sight stands. A doubtful sighting keeps its exact outline, and takes what the lettering says."""
+    read_matches = [one for one in read.matches if not any(_is_on(one, match) for match in seen.matches)]
+    read_unknown = [one for one in read.unknown if not any(_is_on(one, match) for match in seen.matches)]
+    matches, unknown = [*seen.matches], []
+    for doubt in seen.unknown:
+        named = next((one for one in read_matches if _is_on(one, doubt)), None)
+        if named is None:
+            texts = sorted((one for one in read_unknown if _is_on(one, doubt)), key=lambda one: -len(one.text))
+            read_unknown = [one for one in read_unknown if one not in texts]
+            unknown.append(_with_text(doubt, texts[0]) if texts else doubt)
+        elif any(candidate.book.work_id == named.book.work_id for candidate in doubt.candidates):
+            read_matches.remove(named)
+            matches.append(replace(named, corners=doubt.corners))
+    return Findings(matches + read_matches, unknown + read_unknown)
+
+
+def _is_on(lettering: Match | Unknown, sighted: Match | Unknown) -> bool:
+    """Whether the lettering belongs to the sighted book, and not to a smaller one that lies on top of it."""
+    if areas.share_inside(lettering.corners, sighted.corners) < _SAME_BOOK:
+        return False
+    if isinstance(lettering, Match) and isinstance(sighted, Match) and lettering.by == "barcode":
+        return lettering.book.work_id == sighted.book.work_id or sighted.book.provisional
+    return True
+
+
+def _with_text(doubt: Unknown, read: Unknown) -> Unknown:
+    best: dict[int, Candidate] = {}
+    for candidate in sorted(doubt.candidates + read.candidates, key=lambda one: -one.score):
+        best.setdefault(candidate.book.id, candidate)
+    return replace(read, corners=doubt.corners, kind=doubt.kind, candidates=list(best.values()))

@@ -1,0 +1,1 @@
+"""What is printed on an outlined book: lettering and barcodes."""

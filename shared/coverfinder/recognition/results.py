@@ -1,0 +1,61 @@
+"""What is found in a photo. `dataclasses.asdict` of a result is its JSON."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from coverfinder.books.records import Book
+
+Corners = list[list[float]]  # four [x, y], clockwise from the book's own top-left, in pixels of the upright photo
+Evidence = Literal["cover", "spine", "barcode"]
+Distortion = Literal["none", "motion", "defocus", "noise"]
+
+SURE = 0.9  # a match of this confidence is recorded without asking
+
+
+@dataclass(frozen=True)
+class Candidate:
+    book: Book
+    score: float
+
+
+@dataclass(frozen=True)
+class Match:
+    """One physical book that the product stands behind."""
+
+    book: Book
+    by: Evidence
+    confidence: float
+    corners: Corners
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """Something that looks like a book, but cannot be named for certain."""
+
+    corners: Corners
+    text: str = ""
+    title: str | None = None
+    authors: tuple[str, ...] = ()
+    candidates: list[Candidate] = field(default_factory=list)  # best first, scores from 0 to 1
+    kind: Evidence = "spine"
+    isbn: str | None = None
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What one recogniser, or all of them, made of a photo."""
+
+    matches: list[Match] = field(default_factory=list)
+    unknown: list[Unknown] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class PhotoResult:
+    photo: str
+    width: int
+    height: int
+    elapsed_ms: float
+    matches: list[Match]
+    unknown: list[Unknown]
+    ranking: list[Candidate] = field(default_factory=list)
+    advice: str | None = None  # why the photo gave little, and what to do about it

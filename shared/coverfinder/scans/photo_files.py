@@ -1,0 +1,81 @@
+"""The files of scans: each photo at two sizes, and a crop of each book. None has a GPS position or other metadata."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from coverfinder.base.files import replacing
+from coverfinder.base.settings import DataFolder
+from coverfinder.photos.encoding import as_jpeg, reduced
+from coverfinder.photos.geometry import side_lengths
+from coverfinder.photos.perspective import straightened
+
+FULL_SIDE_PX = 4608  # photos of up to 16 megapixels keep their size
+SMALL_SIDE_PX = 1600  # for lists, and for comparing photos
+CROP_SIDE_PX = 800  # as the catalogue's pictures
+
+
+@dataclass(frozen=True)
+class PhotoFiles:
+    """Named by the digest of the uploaded file, and never changed once written."""
+
+    folder: DataFolder
+    digest: str
+
+    @property
+    def full(self) -> Path:
+        return self.folder.photos / self.digest[:2] / f"{self.digest}.jpg"
+
+    @property
+    def small(self) -> Path:
+        return self.full.with_name(f"{self.digest}-small.jpg")
+
+    @property
+    def derived(self) -> Path:
+        """Its features, which can be made again."""
+        return derived_folder(self.folder) / self.digest[:2] / f"{self.digest}.npz"
+
+    @property
+    def thumbnail(self) -> Path:
+        """Made on first use."""
+        return self.derived.with_suffix(".jpg")
+
+    def store(self, original: Image.Image) -> tuple[int, int]:
+        """Returns the stored width and height."""
+        full = reduced(original, FULL_SIDE_PX)
+        for path, pixels in ((self.full, full), (self.small, reduced(full, SMALL_SIDE_PX))):
+            _write(path, as_jpeg(pixels, quality=85))
+        return full.size
+
+    def delete(self) -> None:
+        for path in (self.full, self.small, self.derived, self.thumbnail):
+            path.unlink(missing_ok=True)
+
+
+def derived_folder(folder: DataFolder) -> Path:
+    return folder.root / "shelf-index"
+
+
+def crop_file(folder: DataFolder, digest: str) -> Path:
+    return folder.photos / "crops" / digest[:2] / f"{digest}.jpg"
+
+
+def store_crop(folder: DataFolder, pixels: Image.Image, corners: ArrayLike) -> str:
+    """Cut out a book as seen head-on, and return the crop's digest."""
+    quad = np.asarray(corners, np.float64)
+    width, height = (max(1, round(length)) for length in side_lengths(quad))
+    crop, _ = straightened(pixels, quad, (width, height))
+    jpeg = as_jpeg(reduced(crop, CROP_SIDE_PX))
+    digest = hashlib.sha256(jpeg).hexdigest()
+    _write(crop_file(folder, digest), jpeg)
+    return digest
+
+
+def _write(path: Path, content: bytes) -> None:
+    if not path.exists():
+        with replacing(path) as file:
+            file.write(content)

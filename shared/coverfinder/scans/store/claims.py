@@ -1,0 +1,108 @@
+"""Giving a spot its copy, and taking that back. Call both inside a transaction."""
+
+from coverfinder.catalogue.books import delete_books
+from coverfinder.catalogue.copies import add_copy, delete_copy, get_copy, move_copies
+from coverfinder.catalogue.database import Catalogue
+from coverfinder.catalogue.pictures import delete_picture
+from coverfinder.scans.store.spots import set_state
+from coverfinder.scans.store.stocktake import note_arrival
+
+_SHIFTED, _PUT_HERE, _MISSING, _UNPLACED, _LENT, _ELSEWHERE = range(6)  # in order of preference
+
+# The copy that a spot most likely is, and why. One that another scan is waiting to move is spoken for.
+_CHOICES = f"""
+    WITH wanted AS (
+        SELECT spots.place_id, min(photo_id) AS first_photo_id,
+               (SELECT min(id) FROM scan_photos WHERE scan_id = photo.scan_id) AS scan_start
+        FROM spots JOIN sightings ON spot_id = spots.id JOIN scan_photos photo ON photo.id = photo_id
+        WHERE spots.id = :spot
+    )
+    SELECT copies.id, old.id AS old_spot_id, CASE
+        WHEN old.place_id = wanted.place_id THEN CASE
+            WHEN missing.id OR (SELECT max(photo_id) FROM sightings WHERE spot_id = old.id) < scan_start
+            THEN {_SHIFTED} END
+        WHEN lent_to IS NOT NULL THEN {_LENT}
+        WHEN copies.place_id = wanted.place_id THEN {_PUT_HERE}
+        WHEN missing.id THEN {_MISSING}
+        WHEN copies.place_id IS NULL THEN {_UNPLACED}
+        ELSE {_ELSEWHERE}
+    END AS reason
+    FROM wanted, editions chosen
+    JOIN editions sibling ON sibling.work_id = chosen.work_id AND (:any_edition OR sibling.id = chosen.id)
+    JOIN copies ON copies.edition_id = sibling.id
+    LEFT JOIN spots old ON old.copy_id = copies.id AND +old.state = 'named'
+    LEFT JOIN stock_changes missing ON missing.spot_id = old.id AND missing.kind = 'missing' AND missing.answer IS NULL
+    WHERE chosen.id = :book AND reason IS NOT NULL AND NOT EXISTS (
+        SELECT 1 FROM stock_changes moving JOIN spots target ON target.id = moving.spot_id
+        WHERE moving.copy_id = copies.id AND kind = 'moved' AND answer IS NULL AND target.state = 'named'
+          AND (lent_to IS NOT NULL OR target.place_id IS NOT copies.place_id)
+    )
+    ORDER BY reason, sibling.id <> chosen.id, copies.id LIMIT 1
+"""
+
+
+def name_spot(catalogue: Catalogue, spot_id: int, book_id: int, *, any_edition: bool, made_book: bool = False) -> None:
+    """Give a spot that has no copy one of this book: a known one if any can be here, otherwise a new one.
+
+    A copy that is lent, or stands elsewhere, stays so until the user confirms the change that is noted for it.
+    `any_edition` also allows the other editions of the work, which a spine does not tell apart.
+    """
+    place_id = catalogue.value("SELECT place_id FROM spots WHERE id = ?", (spot_id,))
+    choice = catalogue.execute(_CHOICES, {"spot": spot_id, "book": book_id, "any_edition": any_edition}).fetchone()
+    copy_was, replaced_spot_id = None, None
+    if choice is None or choice["reason"] == _ELSEWHERE:
+        note_arrival(catalogue, spot_id, "new", choice["id"] if choice else None)
+        copy_id, copy_was = add_copy(catalogue, book_id, place_id), "created"
+    else:
+        copy_id, old_spot_id, reason = choice
+        if reason == _SHIFTED:
+            replaced_spot_id = old_spot_id
+            set_state(catalogue, old_spot_id, "gone")
+        if reason == _UNPLACED:
+            move_copies(catalogue, [copy_id], place_id)
+            note_arrival(catalogue, spot_id, "new", None)
+            copy_was = "unplaced"
+        elif reason == _MISSING or get_copy(catalogue, copy_id).lent_to:
+            note_arrival(catalogue, spot_id, "moved", copy_id)
+    catalogue.execute(
+        "UPDATE spots SET state = 'named', copy_id = ?, copy_was = ?, made_book = ?, replaced_spot_id = ? WHERE id = ?",
+        (copy_id, copy_was, made_book, replaced_spot_id, spot_id),
+    )
+
+
+def release_spot(catalogue: Catalogue, spot_id: int) -> None:
+    """Make it a doubt again, and undo what naming it did: to its copy, to its book, and to that book's pictures."""
+    spot = catalogue.execute("SELECT * FROM spots WHERE id = ?", (spot_id,)).fetchone()
+    catalogue.execute(
+        """UPDATE spots SET state = 'doubt', copy_id = NULL, copy_was = NULL, made_book = 0, replaced_spot_id = NULL
+           WHERE id = ?""",
+        (spot_id,),
+    )
+    catalogue.execute("DELETE FROM stock_changes WHERE spot_id = ?", (spot_id,))
+    for picture_id in catalogue.column("SELECT picture_id FROM spot_pictures WHERE spot_id = ?", (spot_id,)):
+        delete_picture(catalogue, picture_id)
+    if spot["state"] != "named":
+        return
+    copy = get_copy(catalogue, spot["copy_id"])
+    if spot["replaced_spot_id"]:
+        set_state(catalogue, spot["replaced_spot_id"], "named")
+    elif spot["copy_was"] == "created" and not copy.lent_to:
+        _hand_over(catalogue, copy.id)
+    elif spot["copy_was"]:
+        move_copies(catalogue, [copy.id], None)
+    if spot["made_book"] and not catalogue.value("SELECT 1 FROM copies WHERE edition_id = ?", (copy.book_id,)):
+        delete_books(catalogue, [copy.book_id])
+
+
+def link_picture(catalogue: Catalogue, spot_id: int, picture_id: int) -> None:
+    catalogue.execute("INSERT OR IGNORE INTO spot_pictures VALUES (?, ?)", (picture_id, spot_id))
+
+
+def _hand_over(catalogue: Catalogue, copy_id: int) -> None:
+    """Delete a copy, unless it has since been seen at another place, whose spot then keeps it."""
+    heir = catalogue.execute("SELECT id, place_id FROM spots WHERE copy_id = ? AND state = 'named'", (copy_id,))
+    for spot_id, place_id in heir.fetchall():
+        move_copies(catalogue, [copy_id], place_id)
+        catalogue.execute("UPDATE spots SET copy_was = 'created' WHERE id = ?", (spot_id,))
+        return
+    delete_copy(catalogue, copy_id)

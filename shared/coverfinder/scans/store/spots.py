@@ -1,0 +1,163 @@
+"""Spots: the physical books at a place, their order, and the queue of those in doubt."""
+
+import sqlite3
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from coverfinder.base.errors import NotFoundError
+from coverfinder.books.records import Book
+from coverfinder.catalogue.books import read_books
+from coverfinder.catalogue.database import Catalogue, Parameters, json_list
+from coverfinder.recognition.results import Candidate
+from coverfinder.scans.records import PlaceRef, Reading, Spot, SpotState
+from coverfinder.scans.store.sightings import BEST_SIGHTING, LAST_SIGHTING, StoredSighting, sightings_by_id
+
+_SELECT = f"""
+    SELECT spots.id, spots.place_id, places.name, state, shelf_row, copy_id, edition_id,
+           {LAST_SIGHTING} AS last_id, {BEST_SIGHTING} AS best_id
+    FROM spots JOIN places ON places.id = spots.place_id LEFT JOIN copies ON copies.id = copy_id
+"""
+_IN_SCAN = "SELECT spot_id FROM scan_photos JOIN sightings ON photo_id = scan_photos.id WHERE scan_id = :scan_id"
+
+
+@dataclass(frozen=True)
+class Doubts:
+    """A part of the review queue; by default all of it."""
+
+    place_id: int | None = None
+    scan_id: int | None = None
+    spot_ids: Sequence[int] | None = None
+
+    def sql(self) -> tuple[str, dict[str, object]]:
+        narrowings = {
+            "spots.place_id = :place_id": self.place_id,
+            f"spots.id IN ({_IN_SCAN})": self.scan_id,
+            "spots.id IN (SELECT value FROM json_each(:spot_ids))": self.spot_ids,
+        }
+        conditions = ["state = 'doubt'", *(sql for sql, value in narrowings.items() if value is not None)]
+        return " AND ".join(conditions), {**vars(self), "spot_ids": json_list(self.spot_ids or ())}
+
+
+def add_spot(catalogue: Catalogue, place_id: int) -> int:
+    """A doubt. Give it a sighting in the same transaction."""
+    return catalogue.value("INSERT INTO spots (place_id) VALUES (?) RETURNING id", (place_id,))
+
+
+def set_state(catalogue: Catalogue, spot_id: int, state: SpotState) -> None:
+    catalogue.execute("UPDATE spots SET state = ? WHERE id = ?", (state, spot_id))
+
+
+def get_spot(catalogue: Catalogue, spot_id: int) -> Spot:
+    for spot in spots_by_id(catalogue, [spot_id]):
+        return spot
+    raise NotFoundError(f"There is no spot {spot_id}; its scan may have been discarded.")
+
+
+def spots_by_id(catalogue: Catalogue, ids: Sequence[int]) -> list[Spot]:
+    return _spots(catalogue, "spots.id IN (SELECT value FROM json_each(?)) ORDER BY spots.id", (json_list(ids),))
+
+
+def spots_at_place(catalogue: Catalogue, place_id: int) -> list[Spot]:
+    """In shelf order, dismissed ones included."""
+    return _spots(catalogue, "spots.place_id = ? AND state <> 'gone' ORDER BY shelf_row, position", (place_id,))
+
+
+def spots_in_scan(catalogue: Catalogue, scan_id: int) -> list[Spot]:
+    return _spots(catalogue, f"spots.id IN ({_IN_SCAN}) ORDER BY shelf_row, position", {"scan_id": scan_id})
+
+
+def count_unchecked(catalogue: Catalogue, scan_id: int) -> int:
+    """The books of the scan's place that it has neither seen nor found missing."""
+    return catalogue.value(
+        f"""SELECT count(*) FROM scans JOIN spots USING (place_id) JOIN copies ON copies.id = copy_id
+            WHERE scans.id = :scan_id AND state = 'named' AND lent_to IS NULL
+              AND spots.id NOT IN ({_IN_SCAN} AND spot_id IS NOT NULL)
+              AND NOT EXISTS (SELECT 1 FROM stock_changes WHERE spot_id = spots.id AND kind = 'missing'
+                              AND answer IS NULL)""",
+        {"scan_id": scan_id},
+    )
+
+
+def places_showing(catalogue: Catalogue, work_id: int) -> list[PlaceRef]:
+    """Where some copy of the work was last seen."""
+    rows = catalogue.execute(
+        """SELECT DISTINCT places.id, name FROM editions JOIN copies ON edition_id = editions.id
+           CROSS JOIN spots ON copy_id = copies.id JOIN places ON places.id = spots.place_id
+           WHERE work_id = ? AND state = 'named' ORDER BY name""",
+        (work_id,),
+    )
+    return [PlaceRef(*row) for row in rows]
+
+
+def list_doubts(catalogue: Catalogue, doubts: Doubts, after: int = 0, limit: int | None = None) -> list[Spot]:
+    """In the order in which they were found."""
+    condition, parameters = doubts.sql()
+    query = f"{condition} AND spots.id > :after ORDER BY spots.id LIMIT :limit"
+    return _spots(catalogue, query, {**parameters, "after": after, "limit": -1 if limit is None else limit})
+
+
+def count_doubts(catalogue: Catalogue, doubts: Doubts) -> tuple[int, int]:
+    """How many there are, and how many of them have a suggestion."""
+    condition, parameters = doubts.sql()
+    total, suggested = catalogue.execute(
+        f"""SELECT count(*), count(*) FILTER (WHERE EXISTS (
+                SELECT 1 FROM sightings WHERE spot_id = spots.id
+                AND coalesce(sure_id, suggested_id, title, isbn) IS NOT NULL
+            )) FROM spots WHERE {condition}""",
+        parameters,
+    ).fetchone()
+    return total, suggested
+
+
+def read_order(catalogue: Catalogue, place_id: int) -> list[list[int]]:
+    """The spots that have been given a position, by row."""
+    rows = catalogue.execute(
+        """SELECT shelf_row, id FROM spots WHERE place_id = ? AND state <> 'gone' AND position > 0
+           ORDER BY shelf_row, position""",
+        (place_id,),
+    )
+    return [[spot_id for _, spot_id in row] for _, row in groupby(rows, key=lambda row: row[0])]
+
+
+def write_order(catalogue: Catalogue, rows: Sequence[Sequence[int]]) -> None:
+    catalogue.executemany(
+        "UPDATE spots SET shelf_row = ?, position = ? WHERE id = ?",
+        ((number, position, spot_id) for number, row in enumerate(rows) for position, spot_id in enumerate(row, 1)),
+    )
+
+
+def _spots(catalogue: Catalogue, condition: str, parameters: Parameters) -> list[Spot]:
+    with catalogue.snapshot():
+        rows = catalogue.execute(f"{_SELECT} WHERE {condition}", parameters).fetchall()
+        sightings = sightings_by_id(catalogue, [row[name] for row in rows for name in ("last_id", "best_id")])
+        book_ids = {row["edition_id"] for row in rows}
+        book_ids.update(book_id for row in rows for book_id, _ in _candidates(sightings[row["best_id"]]))
+        books = {book.id: book for book in read_books(catalogue, list(book_ids - {None}))}
+    return [_as_spot(row, sightings, books) for row in rows]
+
+
+def _candidates(sighting: StoredSighting) -> list[tuple[int, float]]:
+    """The first one follows a merge of books, which the ids in the stored list do not."""
+    observed = sighting.observed
+    candidates = list(observed.candidates)
+    if first := observed.sure_id or observed.suggested_id:
+        return [(first, candidates[0][1]), *(entry for entry in candidates[1:] if entry[0] != first)]
+    return candidates
+
+
+def _as_spot(row: sqlite3.Row, sightings: Mapping[int, StoredSighting], books: Mapping[int, Book]) -> Spot:
+    best = sightings[row["best_id"]]
+    read = best.observed
+    candidates = [Candidate(books[book_id], score) for book_id, score in _candidates(best) if book_id in books]
+    return Spot(
+        id=row["id"],
+        place=PlaceRef(row["place_id"], row["name"]),
+        state=row["state"],
+        row=row["shelf_row"],
+        book=books.get(row["edition_id"]),
+        copy_id=row["copy_id"],
+        sighting=sightings[row["last_id"]].shown(),
+        reading=Reading(best.id, read.text, read.title, tuple(read.authors), read.isbn, candidates),
+        suggestion="candidate" if read.sure_id or read.suggested_id else "title" if read.title or read.isbn else None,
+    )

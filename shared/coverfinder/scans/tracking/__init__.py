@@ -1,0 +1,1 @@
+"""Following books from one photo of a place to the next."""

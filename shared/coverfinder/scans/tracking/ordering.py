@@ -1,0 +1,92 @@
+"""The order in which books stand: rows from top to bottom, each from left to right."""
+
+from collections.abc import Mapping
+from difflib import SequenceMatcher
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from coverfinder.catalogue.database import Catalogue
+from coverfinder.scans.store.sightings import sightings_in_photo
+from coverfinder.scans.store.spots import read_order, write_order
+
+Rows = list[list[int]]
+
+
+def update_order(catalogue: Catalogue, place_id: int, photo_id: int, only: int | None = None) -> None:
+    """Order a place's spots as the photo shows them. With `only`, that new spot is put in and the rest stay put."""
+    known = read_order(catalogue, place_id)
+    sightings = sightings_in_photo(catalogue, photo_id)
+    seen = rows_in_photo({sighting.spot_id: sighting.observed.corners for sighting in sightings if sighting.spot_id})
+    if only is not None:  # the photo may be an old one, so trust it for the nearest neighbour alone
+        ordered = {spot for row in known for spot in row}
+        row = next([spot for spot in row if spot in ordered or spot == only] for row in seen if only in row)
+        seen = [row[max(0, row.index(only) - 1) :][:2]]
+    write_order(catalogue, merge_rows(known, seen))
+
+
+def rows_in_photo(outlines: Mapping[int, ArrayLike]) -> Rows:
+    """The keys of `outlines`, by row. A flat stack is read from the top down."""
+    if not outlines:
+        return []
+    keys, quads = list(outlines), np.array(list(outlines.values()), np.float64)
+    low, high = quads.min(axis=1), quads.max(axis=1)
+    centres, sizes = (low + high) / 2, high - low
+    common = np.minimum(high[:, None], high) - np.maximum(low[:, None], low)  # below 0, the gap between two books
+    smaller = np.minimum(sizes[:, None], sizes)
+    flat = sizes[:, 0] > 2 * sizes[:, 1]
+    stacked = flat[:, None] & flat & (common[..., 0] > smaller[..., 0] / 2) & (common[..., 1] > -smaller[..., 1])
+    # Only near books are compared, since far ones in a tilted photo are level with those of the next shelf.
+    beside = (common[..., 1] > smaller[..., 1] / 2) & (common[..., 0] > -3 * sizes.max(axis=1))
+
+    stacks, rows = _groups(stacked), _groups(stacked | beside | beside.T)
+    x = np.bincount(stacks, centres[:, 0])[stacks] / np.bincount(stacks)[stacks]
+    order = np.lexsort((centres[:, 1], x))
+    from_the_top = sorted(set(rows), key=lambda row: centres[rows == row, 1].mean())
+    return [[keys[number] for number in order if rows[number] == row] for row in from_the_top]
+
+
+def merge_rows(known: Rows, seen: Rows) -> Rows:
+    """A place's order after one more photo. Books that it does not show stay next to their old neighbours."""
+    shown = {spot for row in seen for spot in row}
+    homes = _homes(known, seen)
+    merged = {number: [spot for spot in row if spot not in shown] for number, row in enumerate(known)}
+    order = list(merged)
+    for number, (row, own) in enumerate(zip(seen, homes, strict=True)):
+        key = len(known) + number
+        merged[key] = _merge_row([spot for home in own for spot in known[home]], row, shown)
+        for home in own:
+            merged[home] = []
+        below = next((later[0] for later in homes[number:] if later), None)
+        if own or (below is not None and number == 0):
+            order.insert(order.index(own[0] if own else below or 0), key)
+        else:
+            order.insert(order.index(key - 1) + 1 if number else len(order), key)
+    return [merged[key] for key in order if merged[key]]
+
+
+def _homes(known: Rows, seen: Rows) -> Rows:
+    """The known rows that each seen row continues, left to right: a photo can join two that were apart."""
+    row_of = {spot: number for number, row in enumerate(known) for spot in row}
+    homes: Rows = []
+    for row in seen:
+        met = dict.fromkeys(row_of[spot] for spot in row if spot in row_of)
+        homes.append([home for home in met if max(seen, key=lambda other: len({*other} & {*known[home]})) is row])
+    return homes
+
+
+def _merge_row(known: list[int], seen: list[int], shown: set[int]) -> list[int]:
+    merged: list[int] = []
+    for _, start, end, seen_start, seen_end in SequenceMatcher(None, known, seen, autojunk=False).get_opcodes():
+        unseen = [spot for spot in known[start:end] if spot not in shown]
+        arrived = seen[seen_start:seen_end]
+        merged += unseen + arrived if start == 0 else arrived + unseen
+    return merged
+
+
+def _groups(linked: np.ndarray) -> np.ndarray:
+    """A label for each item, shared by those that a symmetric (n, n) relation connects."""
+    labels = np.arange(len(linked))
+    while ((lowest := np.where(linked, labels, labels[:, None]).min(axis=1)) != labels).any():
+        labels = lowest
+    return labels

@@ -1,1 +1,0 @@
-"""Books known by their lettering: spines, plain covers and barcodes."""
