@@ -12,16 +12,15 @@ import numpy as np
 from benchmarks.labelled import all_stems, catalogue_of, labelled_photos, score, stem_of
 from coverfinder.base.settings import Settings
 from coverfinder.books.records import Book
-from coverfinder.photos.distortions import distort
+from coverfinder.photos.distortions import Distortion, distort
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.quality import DISTORTIONS, assess
-from coverfinder.recognition import fusion as views
+from coverfinder.recognition import fusion
 from coverfinder.recognition.by_sight import SightRecogniser
 from coverfinder.recognition.covers.experts import EXPERTS, SHARP
-from coverfinder.recognition.covers.instances import ACCEPTED, Spot
+from coverfinder.recognition.covers.instances import ACCEPTED, Instance
 from coverfinder.recognition.covers.together import Alignments, combine
 from coverfinder.recognition.finder import Finder
-from coverfinder.recognition.results import Distortion
 
 
 def spoiled(path: Path, kind: Distortion, severity: float) -> bytes:
@@ -29,8 +28,8 @@ def spoiled(path: Path, kind: Distortion, severity: float) -> bytes:
     return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
 
 
-def named(spots: list[Spot]) -> list[Book]:
-    return [spot.best.book for spot in spots if spot.probability >= ACCEPTED]
+def named(instances: list[Instance]) -> list[Book]:
+    return [instance.best.book for instance in instances if instance.probability >= ACCEPTED]
 
 
 def main() -> None:
@@ -57,7 +56,7 @@ def main() -> None:
             took_ms, books = [], []
             for content in files:
                 start = time.process_time()
-                books.append(named(recogniser.search(index, Photo(content), wanted).spots()))
+                books.append(named(recogniser.search(index, Photo(content), wanted).instances()))
                 took_ms.append((time.process_time() - start) * 1000)
             print(
                 f"{kind}, {name}: {score(map(labels.get, paths), books, shown)}, {median(took_ms):.0f} ms", flush=True
@@ -74,8 +73,8 @@ def main() -> None:
         photos = [Photo(spoiled(path, kind, 0.85)) for path, kind in zip(group, DISTORTIONS[1:], strict=True)]
         searches, alignments = [experts.search(index, photo, covers) for photo in photos], Alignments(photos)
         truth += map(labels.get, group)
-        results["each view alone"] += (named(search.spots()) for search in searches)
-        for name, fuse in (("plain average", lambda rows: rows.mean(axis=0)), ("entropy weights", views.fuse)):
+        results["each view alone"] += (named(search.instances()) for search in searches)
+        for name, fuse in (("plain average", lambda rows: rows.mean(axis=0)), ("entropy weights", fusion.fuse)):
             results[name] += map(named, combine(searches, alignments, fuse))
     for name, books in results.items():
         print(f"three bad views, {name}: {score(truth, books, shown)}")

@@ -132,9 +132,9 @@ def time_start(folder: DataFolder, photo: Path) -> None:
 
 def print_sizes(folder: DataFolder, covers: int) -> None:
     store = Store(folder.index)
-    for name, bank in store.generation(store.manifest()).banks.items():
-        searched = [bank.tree, *(segment.postings for segment in bank.segments)]
-        packs = [pack for segment in bank.segments for pack in segment.packs]
+    for name, subindex in store.generation(store.manifest()).subindexes.items():
+        searched = [subindex.tree, *(segment.postings for segment in subindex.segments)]
+        packs = [pack for segment in subindex.segments for pack in segment.packs]
         index_kb, features_kb = (
             sum(path.stat().st_size for part in parts for path in store.path(part).iterdir()) / covers / 1000
             for parts in (searched, packs)
@@ -150,7 +150,7 @@ def main() -> None:
     parser.add_argument("--sharp-only", action="store_true", help="leave the blur experts out, which halves the work")
     args = parser.parse_args()
     if args.sharp_only:
-        experts.BANKS = (experts.SHARP,)
+        experts.INDEXED_EXPERTS = (experts.SHARP,)
     real = cover_paths(args.data)
     small, large, maker = (
         catalogue_of(args.data, args.work / "small"),

@@ -123,17 +123,17 @@ def report(name: str, rank: Ranker, queries: list[Features], wanted: list[set[in
     print(f"{name}: {right}/{len(queries)} first, {median(took_ms):.1f} ms", flush=True)
 
 
-def first_looks(folder: DataFolder, index: Index, labels: dict[Path, list[str]]) -> list[Features]:
+def first_passs(folder: DataFolder, index: Index, labels: dict[Path, list[str]]) -> list[Features]:
     """Each photo's features. Also reports the product's own search and verification, without the extraction."""
-    bank, wanted = index.banks[SHARP.name], index.table.pictures_of_kind(["cover"])
+    subindex, wanted = index.subindexes[SHARP.name], index.table.pictures_of_kind(["cover"])
     queries, took_ms, named = [], [], []
     for path in labels:
-        looking = Search(index, partial(read_stored_picture, folder), Photo(path), wanted)
-        queries.append(next(looking.batches(SHARP, SHARP.looks[0])))
+        searching = Search(index, partial(read_stored_picture, folder), Photo(path), wanted)
+        queries.append(next(searching.batches(SHARP, SHARP.passes[0])))
         start = time.process_time()
-        pairs = search(bank.tree, bank.files, wanted, queries[-1].descriptors, SHARP.search_options)
-        looking.check_all(vote(queries[-1], pairs, SHARP.min_score, 100), SHARP.scrutiny)
-        named.append([spot.best.book for spot in looking.spots() if spot.probability >= ACCEPTED])
+        pairs = search(subindex.tree, subindex.files, wanted, queries[-1].descriptors, SHARP.search_options)
+        searching.check_all(vote(queries[-1], pairs, SHARP.min_score, 100), SHARP.scrutiny)
+        named.append([instance.best.book for instance in searching.instances() if instance.probability >= ACCEPTED])
         took_ms.append((time.process_time() - start) * 1000)
     right = sum(
         any(stem_of(book) in stems for book in books) for books, stems in zip(named, labels.values(), strict=True)
@@ -156,7 +156,7 @@ def main() -> None:
     wanted = [{numbers[stem] for stem in stems} for stems in labels.values()]
     described = [SHARP.describe_picture(read_stored_picture(folder, picture.digest)) for picture in pictures]
     covers, sides_px = map(list, zip(*described, strict=True))
-    queries = first_looks(folder, index, labels)
+    queries = first_passs(folder, index, labels)
     with tempfile.TemporaryDirectory() as scratch:
         report("COLMAP, verified", colmap_ranker(covers, queries, args.colmap_words, Path(scratch)), queries, wanted)
     for depth in args.depths:

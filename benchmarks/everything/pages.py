@@ -37,11 +37,11 @@ def time_all(library: Library, watch: Stopwatch) -> set[str]:
         phone.pair()
         phone.choose("photos", *library.shelf_photos())
         phone.sees("Take another")
-        look = phone.script("return location.hash.slice(1)")
+        result_path = phone.script("return location.hash.slice(1)")
         phone.cdp("Emulation.setCPUThrottlingRate", rate=_SLOWER)
         phone.cdp("Network.emulateNetworkConditions", **_WIFI)
-        for path in (*_PATHS, look):
-            watch.note("/look/KEY" if path == look else path, median(_visit(phone, path) for _ in range(3)))
+        for path in (*_PATHS, result_path):
+            watch.note("/identify/KEY" if path == result_path else path, median(_visit(phone, path) for _ in range(3)))
         for label, is_first in (("opening the app for the first time", True), ("opening it again", False)):
             watch.note(label, median(_open_app(phone, is_first) for _ in range(3)))
         assert phone.faults() == []
@@ -49,7 +49,7 @@ def time_all(library: Library, watch: Stopwatch) -> set[str]:
             r'^  "(/.*)": \w+Page,$', service.get(f"{read_assets().url}/js/main.js").text, re.MULTILINE
         )
     assert offered
-    timed = [path.partition("?")[0] for path in (*_PATHS, look)]
+    timed = [path.partition("?")[0] for path in (*_PATHS, result_path)]
     return {page for page in offered if not any(re.fullmatch(re.sub(r":\w+", "[^/]+", page), path) for path in timed)}
 
 

@@ -12,7 +12,7 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.chrome.webdriver import WebDriver
 from selenium.webdriver.common.options import BaseOptions
 
-from coverfinder.base.child_processes import Undertaker
+from coverfinder.base.child_processes import ChildKiller
 from coverfinder.base.errors import CoverfinderError
 from coverfinder.base.programs import find_chromium
 
@@ -42,12 +42,12 @@ class BrowserError(CoverfinderError):
 def start_chromium(*, visible: bool = False, arguments: Sequence[str] = ()) -> Iterator[WebDriver]:
     """A browser with a new, empty profile. It ends with the block, or with this process."""
     with _launch(visible, arguments) as driver:
-        undertaker, chromedriver = Undertaker(), psutil.Process(driver.service.process.pid)
-        undertaker.watch(process.pid for process in (chromedriver, *chromedriver.children()))
+        child_killer, chromedriver = ChildKiller(), psutil.Process(driver.service.process.pid)
+        child_killer.watch(process.pid for process in (chromedriver, *chromedriver.children()))
         try:
             yield driver
         finally:
-            undertaker.dismiss()
+            child_killer.dismiss()
 
 
 def _launch(visible: bool, arguments: Sequence[str]) -> WebDriver:

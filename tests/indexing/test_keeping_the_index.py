@@ -53,7 +53,7 @@ def folder(tmp_path):
 
 
 def test_a_running_finder_notices_new_edited_and_deleted_books(folder):
-    finder, tree = Finder(Settings(folder)), present(folder).banks["sharp"].tree
+    finder, tree = Finder(Settings(folder)), present(folder).subindexes["sharp"].tree
 
     def seen():
         update_index(folder, defer_slow_work=True)
@@ -67,18 +67,18 @@ def test_a_running_finder_notices_new_edited_and_deleted_books(folder):
         assert seen() == ["Renamed"]
         delete_books(catalogue, [book_id])
     assert seen() == []
-    assert present(folder).banks["sharp"].tree == tree
+    assert present(folder).subindexes["sharp"].tree == tree
 
 
 def test_an_outgrown_tree_is_retrained_unasked_and_segments_do_not_pile_up(folder):
-    first = present(folder).banks["sharp"].tree
+    first = present(folder).subindexes["sharp"].tree
     for number in range(1, 14):
         add(folder, [number])
         assert update_index(folder, defer_slow_work=True)
-    assert len(present(folder).banks["sharp"].segments) <= 4
+    assert len(present(folder).subindexes["sharp"].segments) <= 4
     assert len(present(folder).books) <= 4
     maintain_index(folder)
-    assert present(folder).banks["sharp"].tree.size > 10 * first.size
+    assert present(folder).subindexes["sharp"].tree.size > 10 * first.size
     assert not update_index(folder, defer_slow_work=True)
     assert finds(folder, 0)
     assert finds(folder, 13)
@@ -88,7 +88,7 @@ def test_a_rebuild_reuses_stored_features_and_keeps_the_chosen_shape(folder, mon
     monkeypatch.setattr(Expert, "describe_picture", lambda *_: pytest.fail("features were extracted again"))
     rebuild_index(folder, branching=3, depth=1)
     rebuild_index(folder)
-    assert Finder(Settings(folder)).index().banks["sharp"].tree.num_words == 4
+    assert Finder(Settings(folder)).index().subindexes["sharp"].tree.num_words == 4
     assert finds(folder, 0)
 
 

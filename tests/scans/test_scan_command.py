@@ -9,7 +9,7 @@ from coverfinder.jobs.records import USE_RESULTS, Job, JobPhotoResult
 from coverfinder.jobs.uploads import uploads_of
 from coverfinder.photos.areas import overlap
 from coverfinder.sample.books import CLASSICS
-from coverfinder_worker.running import Run
+from coverfinder_worker.running import Attempt
 from coverfinder_worker.tasks.scans import use_results
 from tests.support.commands import run
 from tests.support.shelves import BOOKS, shot
@@ -46,7 +46,7 @@ def test_no_place_is_created_when_no_photo_can_be_read(library, tmp_path):
     assert (failed.exit_code, "notes.jpg: not a picture" in failed.stderr, library.count("places")) == (1, True, 0)
 
 
-class _Unwatched(Run):
+class _Unwatched(Attempt):
     def progress(self, stage, done, total):
         """There is no Redis to report to."""
 

@@ -5,7 +5,7 @@ from coverfinder.jobs.records import MATCH, Job
 from coverfinder.jobs.store import JobStore
 from coverfinder.jobs.uploads import uploads_of
 from coverfinder_worker.matching import Matcher
-from coverfinder_worker.running import Run
+from coverfinder_worker.running import Attempt
 from tests.support.service import bare_redis
 
 
@@ -22,7 +22,7 @@ def test_covers_can_be_polled_before_the_spines_are_read(library, photo, title, 
         jobs = Polled(redis, lambda *_: None)
         job = Job(MATCH, {"only": None, "together": False, "use": None}, ["a.jpg"], state="running", worker="me")
         uploads_of(settings.folder, job)[0].store(io.BytesIO(photo))
-        Matcher(settings, processes=1).match(Run(settings, jobs, jobs.add(job)), **job.arguments)
+        Matcher(settings, processes=1).match(Attempt(settings, jobs, jobs.add(job)), **job.arguments)
 
     assert [(job.state, job.results[0].matches[0].book.title) for job in polled] == [
         ("running", title),

@@ -2,6 +2,7 @@
 
 import pytest
 
+from coverfinder.jobs import workflow
 from coverfinder.jobs.presence import channel_of
 from coverfinder.jobs.records import Job
 from coverfinder.jobs.recovery import MAX_ATTEMPTS, Recovery
@@ -16,7 +17,7 @@ def jobs(tmp_path):
 
 
 def claim(jobs, worker):
-    return jobs.change(jobs.redis.rpop("library"), lambda job: job.claim(worker), held_by=None)
+    return jobs.change(jobs.redis.rpop("library"), lambda job: workflow.claim(job, worker), held_by=None)
 
 
 def sweep(jobs, times=3, in_hand=None):

@@ -10,12 +10,13 @@ import zlib
 import pytest
 from PIL import ExifTags, Image
 
+from coverfinder.jobs import workflow
 from coverfinder.jobs.records import JobPhotoResult
 from coverfinder.photos.decoding import MAX_PIXELS
 from coverfinder_web.api.jobs import MAX_PHOTOS, MAX_PHOTOS_TOGETHER
 from coverfinder_web.enqueueing import MAX_WAITING_JOBS
 from coverfinder_web.routing import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
-from coverfinder_worker.running import Run
+from coverfinder_worker.running import Attempt
 from coverfinder_worker.tasks.clearing import clear_away
 from tests.support.service import api_client, bare_redis
 
@@ -165,13 +166,13 @@ def test_old_uploads_are_cleared_away_but_never_those_still_waiting(client, root
     jobs, settings = client.application.extensions["jobs"], client.application.extensions["settings"]
     waiting, finished, expired = (upload(client, picture()).json["id"] for _ in range(3))
     found = [JobPhotoResult("photo.jpg", 60, 40, 1, [], [])]
-    jobs.change(finished, lambda job: job.record_photos(found), held_by=None)
+    jobs.change(finished, lambda job: workflow.record_photos(job, found), held_by=None)
     redis.delete(f"coverfinder:job:{expired}")
     for path in root.glob("uploads/*"):
         os.utime(path, (0, 0))
     (root / "uploads" / "arriving-0").touch()
 
-    clear_away.function(Run(settings, jobs, jobs.start(clear_away.name)))
+    clear_away.function(Attempt(settings, jobs, jobs.start(clear_away.name)))
 
     assert {path.name for path in root.glob("uploads/*")} == {f"{waiting}-0", f"{finished}-0.jpg", "arriving-0"}
     assert client.get(f"/api/jobs/{finished}/photos/0").status_code == 200

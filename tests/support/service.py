@@ -20,7 +20,7 @@ import psutil
 import redis
 import requests
 
-from coverfinder.base.child_processes import Undertaker
+from coverfinder.base.child_processes import ChildKiller
 from coverfinder.base.programs import usable_redis_server
 from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.jobs.broker import connect, private_socket
@@ -117,7 +117,7 @@ class Service:
                 command, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
             )
         self._dismiss_watchdog()
-        self._watchdog = Undertaker()  # in case the tests themselves are killed
+        self._watchdog = ChildKiller()  # in case the tests themselves are killed
         self._watchdog.watch([self.process.pid])
         until(self.is_healthy, "`serve` to become healthy")
         return self

@@ -8,6 +8,7 @@ from celery import Celery, signals
 
 from coverfinder.base.errors import Problem
 from coverfinder.base.settings import Settings
+from coverfinder.jobs import workflow
 from coverfinder.jobs.broker import celery_options, connect, queue_of
 from coverfinder.jobs.discovery import modules_of
 from coverfinder.jobs.records import MATCH
@@ -90,5 +91,5 @@ def _register(app: Celery, process: WorkerProcess, task: Task) -> None:
 def _end_overdue_job(jobs: JobStore, limit_s: float | None, exception: Exception, args: list[str], **_: Any) -> None:
     """In the parent, which is about to kill the child. What hung once would hang again, so there is no second try."""
     if isinstance(exception, TimeLimitExceeded) and args and (overdue := jobs.get(args[0])):
-        problem = Problem("timed_out", f"{overdue.subject()} was given up after {limit_s:g} seconds.")
-        jobs.change(overdue.id, lambda job: job.give_up(problem), held_by=overdue.worker)
+        problem = Problem("timed_out", f"{workflow.subject(overdue)} was given up after {limit_s:g} seconds.")
+        jobs.change(overdue.id, lambda job: workflow.give_up(job, problem), held_by=overdue.worker)

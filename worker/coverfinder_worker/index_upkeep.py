@@ -3,13 +3,13 @@
 from coverfinder.base.progress import Progress
 from coverfinder.indexing.updating import update_index
 from coverfinder.jobs.records import UPDATE_INDEX
-from coverfinder_worker.running import Run
+from coverfinder_worker.running import Attempt
 
 MAINTAIN_INDEX = "crawl.maintain_index"
 REPAIR_INDEX = "library.repair_index"
 INDEX_TASKS = (UPDATE_INDEX, MAINTAIN_INDEX, REPAIR_INDEX)
 
 
-def refresh_index(run: Run, progress: Progress) -> None:
+def refresh_index(run: Attempt, progress: Progress) -> None:
     if update_index(run.folder, progress, defer_slow_work=True):
         run.jobs.start(MAINTAIN_INDEX)

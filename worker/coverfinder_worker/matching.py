@@ -7,6 +7,7 @@ from typing import Any, Literal
 from coverfinder.base.errors import CoverfinderError, DamagedIndexError
 from coverfinder.base.settings import Settings
 from coverfinder.base.threads import cores
+from coverfinder.jobs import workflow
 from coverfinder.jobs.records import UPDATE_INDEX, Job, JobPhotoResult, JobProgress
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
@@ -15,7 +16,7 @@ from coverfinder.recognition.results import PhotoResult
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
 from coverfinder_worker.index_upkeep import REPAIR_INDEX
-from coverfinder_worker.running import Run
+from coverfinder_worker.running import Attempt
 
 _INDEX_PATIENCE_S = 10  # a long import can hold up the library queue; then a photo makes do with the index as it is
 
@@ -36,12 +37,12 @@ class Matcher:
             self._finder.match([Photo(as_jpeg(draw_cover(CLASSICS[0], 320)))], MatchOptions(only="covers"))
 
     def match(
-        self, run: Run, only: Literal["covers", "spines"] | None, together: bool, use: Any, repaired: bool = False
+        self, run: Attempt, only: Literal["covers", "spines"] | None, together: bool, use: Any, repaired: bool = False
     ) -> None:
         done = run.job.progress.done
         if not done:
             run.jobs.wait_for(UPDATE_INDEX, _INDEX_PATIENCE_S)  # a book added a moment ago is to be found
-        photos = [Photo(upload.path, upload.name) for upload in run.uploads[run.job.photos_in_hand()]]
+        photos = [Photo(upload.path, upload.name) for upload in run.uploads[workflow.photos_in_hand(run.job)]]
 
         def show_partial(results: list[PhotoResult]) -> None:
             progress = JobProgress("Reading spines", done, len(run.uploads))
@@ -54,7 +55,7 @@ class Matcher:
                 raise
             run.change(_send_for_repair)
         else:
-            run.change(lambda job: job.record_photos(_for_job(results)))
+            run.change(lambda job: workflow.record_photos(job, _for_job(results)))
 
 
 def _send_for_repair(job: Job) -> None:

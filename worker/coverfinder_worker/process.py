@@ -9,13 +9,14 @@ from pydantic_core import to_jsonable_python
 from redis import RedisError
 
 from coverfinder.base.settings import Settings
+from coverfinder.jobs import workflow
 from coverfinder.jobs.failures import UNEXPECTED, problem_of
 from coverfinder.jobs.presence import channel_of, new_worker_name
 from coverfinder.jobs.records import UPDATE_INDEX, Job
 from coverfinder.jobs.recovery import Recovery
 from coverfinder.jobs.store import JobStore
 from coverfinder_worker.index_upkeep import INDEX_TASKS, refresh_index
-from coverfinder_worker.running import Run, Task
+from coverfinder_worker.running import Attempt, Task
 
 _SWEEP_EVERY_S = 1
 
@@ -41,17 +42,17 @@ class WorkerProcess:
 
         def claim(job: Job) -> None:
             if job.task == task.name:
-                job.claim(self._name)
+                workflow.claim(job, self._name)
 
         self._in_hand = job_id
         try:
             job = self._jobs.change(job_id, claim, held_by=None)
             if job and job.worker:
-                self._attempt(task, Run(self._settings, self._jobs, job))
+                self._attempt(task, Attempt(self._settings, self._jobs, job))
         finally:
             self._in_hand = None
 
-    def _attempt(self, task: Task, run: Run) -> None:
+    def _attempt(self, task: Task, run: Attempt) -> None:
         try:
             outcome = self._outcome(task, run)
         except RedisError:
@@ -60,18 +61,18 @@ class WorkerProcess:
             problem = problem_of(error)
             if problem is UNEXPECTED:
                 logger.exception("%s failed", task.name)
-            run.change(lambda job: job.give_up(problem))
+            run.change(lambda job: workflow.give_up(job, problem))
         else:
             run.change(lambda job: job.finish(outcome))
 
-    def _outcome(self, task: Task, run: Run) -> Any:
+    def _outcome(self, task: Task, run: Attempt) -> Any:
         try:
             return to_jsonable_python(task.function(run, **run.job.arguments))
         finally:
             if self._role != "match" and task.name not in INDEX_TASKS:
                 self._index_what_was_written(run)
 
-    def _index_what_was_written(self, run: Run) -> None:
+    def _index_what_was_written(self, run: Attempt) -> None:
         """Before the job ends, so that its books can be matched once it is done. They are stored even if this fails."""
         try:
             refresh_index(run, run.progress)

@@ -1,7 +1,7 @@
 """How a task is written, and what it is given.
 
     @task("library.import_books")
-    def import_books(run: Run, shelves: list[str]) -> ImportSummary: ...
+    def import_books(run: Attempt, shelves: list[str]) -> ImportSummary: ...
 
 The name starts with the queue's. What the task returns becomes the job's `outcome`, and a `CoverfinderError` its
 `error`. A task is run again if its process dies, so it must be safe to run twice.
@@ -31,7 +31,7 @@ def task(name: str) -> Callable[[Callable[..., Any]], Task]:
     return lambda function: Task(name, function)
 
 
-class Run:
+class Attempt:
     """One attempt at a job."""
 
     def __init__(self, settings: Settings, jobs: JobStore, job: Job) -> None:

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 _SCRIPT = 'while read -r line; do ids=$line; done; [ -z "$ids" ] || kill -9 $ids 2>/dev/null'
 
 
-class Undertaker:
+class ChildKiller:
     def __init__(self) -> None:
         with deaf_to_terminal():
             self._shell = subprocess.Popen(["sh", "-c", _SCRIPT], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)

@@ -2,18 +2,7 @@
 
 from coverfinder.base.errors import InvalidInputError, NotFoundError
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.place_names import name_key, natural_order, place_name, room_of
-from coverfinder.scans.records import Place, ScanPhoto
-from coverfinder.scans.store.stocktake import waiting_counts
-
-_SELECT = """
-    SELECT places.id, name, photo.id, width, height, taken_at,
-           (SELECT count(*) FROM copies WHERE place_id = places.id) AS copies,
-           (SELECT count(*) FROM spots WHERE place_id = places.id AND state = 'doubt') AS doubts
-    FROM places LEFT JOIN scan_photos photo ON photo.id = (
-        SELECT max(p.id) FROM scans JOIN scan_photos p ON p.scan_id = scans.id WHERE scans.place_id = places.id
-    )
-"""
+from coverfinder.catalogue.place_names import name_key, place_name
 
 
 def ensure_place(catalogue: Catalogue, name: str) -> int:
@@ -25,20 +14,16 @@ def ensure_place(catalogue: Catalogue, name: str) -> int:
         )
 
 
-def list_places(catalogue: Catalogue) -> list[Place]:
-    return sorted(_places(catalogue, _SELECT, ()), key=lambda place: natural_order(place.name))
-
-
-def get_place(catalogue: Catalogue, place_id: int) -> Place:
-    for place in _places(catalogue, f"{_SELECT} WHERE places.id = ?", (place_id,)):
-        return place
+def name_of_place(catalogue: Catalogue, place_id: int) -> str:
+    if name := catalogue.value("SELECT name FROM places WHERE id = ?", (place_id,)):
+        return name
     raise NotFoundError(f"There is no place {place_id}; it may have been deleted.")
 
 
 def rename_place(catalogue: Catalogue, place_id: int, name: str) -> None:
     name = place_name(name)
     with catalogue.transaction():
-        get_place(catalogue, place_id)
+        name_of_place(catalogue, place_id)
         if _named(catalogue, name) not in (None, place_id):
             raise InvalidInputError(f"Another place is already called “{name}”.")
         catalogue.execute("UPDATE places SET name = ?, key = ? WHERE id = ?", (name, name_key(name), place_id))
@@ -49,34 +34,5 @@ def delete_place(catalogue: Catalogue, place_id: int) -> None:
     catalogue.execute("DELETE FROM places WHERE id = ?", (place_id,))
 
 
-def unseen_copies(catalogue: Catalogue, place_id: int) -> list[tuple[int, int]]:
-    """The copy and book ids of those that were put at the place by hand."""
-    rows = catalogue.execute(
-        """SELECT copies.id, edition_id FROM copies JOIN editions ON editions.id = edition_id
-           WHERE place_id = :place AND NOT EXISTS (
-               SELECT 1 FROM spots WHERE copy_id = copies.id AND +spots.place_id = :place AND +state = 'named'
-           ) ORDER BY title_order""",
-        {"place": place_id},
-    )
-    return [tuple(row) for row in rows]
-
-
 def _named(catalogue: Catalogue, name: str) -> int | None:
     return catalogue.value("SELECT id FROM places WHERE key = ? OR name = ?", (name_key(name), name))
-
-
-def _places(catalogue: Catalogue, query: str, parameters: tuple[int, ...]) -> list[Place]:
-    changes = waiting_counts(catalogue)
-    return [
-        Place(
-            id=row[0],
-            name=row["name"],
-            room=room_of(row["name"]),
-            copies=row["copies"],
-            doubts=row["doubts"],
-            changes=changes.get(row[0], 0),
-            scanned_at=row["taken_at"],
-            photo=ScanPhoto(*row[2:6]) if row[2] else None,
-        )
-        for row in catalogue.execute(query, parameters)
-    ]

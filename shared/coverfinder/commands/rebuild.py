@@ -19,5 +19,5 @@ def rebuild(settings: Settings, **given: int | None) -> None:
     options = {name: value for name, value in given.items() if value is not None}
     with progress_bars() as progress:
         generation = rebuild_index(settings.folder, progress, **options)
-    rows = [(name, f"{bank.features:,}") for name, bank in generation.banks.items()]
+    rows = [(name, f"{subindex.features:,}") for name, subindex in generation.subindexes.items()]
     print_table(("Index", "Features"), rows or [("titles only", 0)])

@@ -18,6 +18,7 @@ from coverfinder.index.arrays import open_array
 
 FORMAT = 1  # raise it when features, signatures or files change: an index of another format is made again
 _MANIFEST = "generation.json"
+_SUBINDEXES = "banks"  # their key in a manifest of this format
 _GRACE_S = 120  # a reader may have read the last manifest but not yet opened its parts
 
 
@@ -36,7 +37,7 @@ class Segment:
 
 
 @dataclass(frozen=True)
-class Bank:
+class Subindex:
     """One expert's tree, whose size is the number of features there were when it was trained, and its segments."""
 
     tree: Part
@@ -52,14 +53,17 @@ class Generation:
     number: int = 0
     revision: str = ""  # of the catalogue
     books: tuple[Part, ...] = ()  # oldest first
-    banks: dict[str, Bank] = field(default_factory=dict)
+    subindexes: dict[str, Subindex] = field(default_factory=dict)
     tree_options: dict[str, int] = field(default_factory=dict)  # what the user chose at the last rebuild
     retired: dict[str, float] = field(default_factory=dict)  # parts no longer named, and since when
 
     def part_names(self) -> set[str]:
         parts = [*self.books]
-        for bank in self.banks.values():
-            parts += [bank.tree, *(part for segment in bank.segments for part in (segment.postings, *segment.packs))]
+        for subindex in self.subindexes.values():
+            parts += [
+                subindex.tree,
+                *(part for segment in subindex.segments for part in (segment.postings, *segment.packs)),
+            ]
         return {part.name for part in parts}
 
 
@@ -83,16 +87,18 @@ class Store:
             if stored.pop("format") != FORMAT:
                 raise ValueError("it was made by another version")
             books = tuple(Part(**part) for part in stored.pop("books"))
-            banks = {name: _as_bank(bank) for name, bank in stored.pop("banks").items()}
-            return Generation(books=books, banks=banks, **stored)
+            subindexes = {name: _as_subindex(subindex) for name, subindex in stored.pop(_SUBINDEXES).items()}
+            return Generation(books=books, subindexes=subindexes, **stored)
 
     def publish(self, generation: Generation, previous: Generation) -> Generation:
         now = time.time()
         retired = {name: since for name, since in previous.retired.items() if now - since < _GRACE_S}
         retired |= dict.fromkeys(previous.part_names() - generation.part_names(), now)
         generation = replace(generation, number=previous.number + 1, retired=retired)
+        stored = asdict(generation)
+        stored[_SUBINDEXES] = stored.pop("subindexes")
         with replacing(self.root / _MANIFEST) as file:
-            file.write(json.dumps({"format": FORMAT, **asdict(generation)}).encode())
+            file.write(json.dumps({"format": FORMAT, **stored}).encode())
         return generation
 
     def clear_away(self, generation: Generation) -> None:
@@ -147,11 +153,11 @@ class Store:
             ) from error
 
 
-def _as_bank(stored: dict[str, Any]) -> Bank:
+def _as_subindex(stored: dict[str, Any]) -> Subindex:
     segments = [
         Segment(Part(**one["postings"]), tuple(Part(**pack) for pack in one["packs"])) for one in stored["segments"]
     ]
-    return Bank(Part(**stored["tree"]), tuple(segments))
+    return Subindex(Part(**stored["tree"]), tuple(segments))
 
 
 def tail_to_merge(sizes: list[int], added: int, limit: int | None) -> int:

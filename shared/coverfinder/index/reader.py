@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from coverfinder.index.book_table import BookTable
-from coverfinder.index.generation import Bank, Generation, Store
+from coverfinder.index.generation import Generation, Store, Subindex
 
 if TYPE_CHECKING:
     from coverfinder.retrieval.inverted_file import InvertedFile
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class OpenBank:
+class OpenSubindex:
     tree: "VocabularyTree"
     files: list["InvertedFile"]
 
@@ -23,19 +23,19 @@ class Index:
     def __init__(self, store: Store, generation: Generation) -> None:
         self.generation = generation
         self.table = BookTable(store, generation.books)
-        self.banks = {name: _open_bank(store, bank) for name, bank in generation.banks.items()}
+        self.subindexes = {name: _open_subindex(store, subindex) for name, subindex in generation.subindexes.items()}
 
 
-def _open_bank(store: Store, bank: Bank) -> OpenBank:
+def _open_subindex(store: Store, subindex: Subindex) -> OpenSubindex:
     # Imported here so that a catalogue of titles alone never waits for numba.
     from coverfinder.index.tree_file import load_tree
     from coverfinder.retrieval.inverted_file import InvertedFile
 
-    tree, files = load_tree(store, bank.tree), []
-    for segment in bank.segments:
+    tree, files = load_tree(store, subindex.tree), []
+    for segment in subindex.segments:
         file = InvertedFile(store.load(segment.postings, "starts"), store.load(segment.postings, "entries"))
         with store.reading():
             if file.starts.shape != (tree.num_words + 1,) or file.entries.shape != (file.starts[-1], 3):
                 raise ValueError(f"{segment.postings.name} does not fit its tree")
         files.append(file)
-    return OpenBank(tree, files)
+    return OpenSubindex(tree, files)

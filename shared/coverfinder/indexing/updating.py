@@ -20,11 +20,11 @@ from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.pictures import read_pictures
 from coverfinder.index.book_table import BookTable, write_books
-from coverfinder.index.generation import Bank, Generation, Part, Store, tail_to_merge
+from coverfinder.index.generation import Generation, Part, Store, Subindex, tail_to_merge
 from coverfinder.index.reader import Index
 
 if TYPE_CHECKING:
-    from coverfinder.indexing.cover_index_builder import BankBuilder
+    from coverfinder.indexing.subindex_builder import SubindexBuilder
 
 _QUICK_MERGE_BOOKS = 5000
 _MAX_BOOK_SEGMENTS = 12
@@ -72,34 +72,34 @@ class _Indexer:
 
     def has_slow_work(self, index: Index) -> bool:
         builders = self._builders(index.generation, index.table)
-        return any(builder.needs_work(index.generation.banks.get(name)) for name, builder in builders.items())
+        return any(builder.needs_work(index.generation.subindexes.get(name)) for name, builder in builders.items())
 
     def maintain(self, *, retrain: bool = False, tree_options: dict[str, int] | None = None) -> Generation:
         with self._slow:
             try:
-                self._tidy_banks(self.catch_up(), retrain, tree_options or {})
+                self._tidy_subindexes(self.catch_up(), retrain, tree_options or {})
             except DamagedIndexError:  # in the stored features, which only this work reads
-                self._tidy_banks(self.catch_up(afresh=True), retrain, tree_options or {})
+                self._tidy_subindexes(self.catch_up(afresh=True), retrain, tree_options or {})
         return self.catch_up().generation
 
-    def _tidy_banks(self, index: Index, retrain: bool, tree_options: dict[str, int]) -> None:
+    def _tidy_subindexes(self, index: Index, retrain: bool, tree_options: dict[str, int]) -> None:
         start = replace(index.generation, tree_options=index.generation.tree_options | tree_options)
         for name, builder in self._builders(start, index.table).items():
-            if retrain or builder.needs_work(start.banks.get(name)):
-                self._adopt(name, builder.tidied(start.banks.get(name), retrain=retrain), start)
+            if retrain or builder.needs_work(start.subindexes.get(name)):
+                self._adopt(name, builder.tidied(start.subindexes.get(name), retrain=retrain), start)
 
-    def _adopt(self, name: str, bank: Bank | None, start: Generation) -> None:
-        """Publish a bank that was built from `start`, once it has the pictures that came meanwhile."""
+    def _adopt(self, name: str, subindex: Subindex | None, start: Generation) -> None:
+        """Publish a subindex that was built from `start`, once it has the pictures that came meanwhile."""
 
-        def completed(bank: Bank | None, index: Index) -> Bank | None:
+        def completed(subindex: Subindex | None, index: Index) -> Subindex | None:
             builder = self._builders(index.generation, index.table).get(name)
-            return builder.extended(bank) if builder else None
+            return builder.extended(subindex) if builder else None
 
-        bank = completed(bank, self.catch_up())  # so that little is left to do under the lock
+        subindex = completed(subindex, self.catch_up())  # so that little is left to do under the lock
         with self._quick, Catalogue(self._folder) as catalogue:
             index = self.catch_up()
             if changes.changed_books(catalogue, start.revision) is not None:  # or a restore gave its ids new meanings
-                generation = _with_bank(index.generation, name, completed(bank, index))
+                generation = _with_subindex(index.generation, name, completed(subindex, index))
                 self._store.publish(replace(generation, tree_options=start.tree_options), index.generation)
 
     def _advance(self, generation: Generation, previous: Generation) -> Index:
@@ -114,10 +114,12 @@ class _Indexer:
             last_picture_id = catalogue.last_id("pictures")
         generation = replace(generation, revision=revision, books=books)
         for name, builder in self._builders(generation, BookTable(self._store, books)).items():
-            if changed is None and (bank := generation.banks.get(name)):
-                generation = _with_bank(generation, name, builder.carried_over(bank, index.table, last_picture_id))
+            if changed is None and (subindex := generation.subindexes.get(name)):
+                generation = _with_subindex(
+                    generation, name, builder.carried_over(subindex, index.table, last_picture_id)
+                )
             if builder.expert.is_urgent:
-                generation = _with_bank(generation, name, builder.extended(generation.banks.get(name)))
+                generation = _with_subindex(generation, name, builder.extended(generation.subindexes.get(name)))
         return Index(self._store, self._store.publish(generation, previous))
 
     def _with_changes(
@@ -132,22 +134,25 @@ class _Indexer:
         books, pictures = list(read_books(catalogue, ids)), list(read_pictures(catalogue, ids))
         return (*parts[:kept], write_books(self._store, ids or [], books, pictures))
 
-    def _builders(self, generation: Generation, table: BookTable) -> dict[str, "BankBuilder"]:
-        if not generation.banks and not table.pictures_of_kind(("cover", "spine")).any():
+    def _builders(self, generation: Generation, table: BookTable) -> dict[str, "SubindexBuilder"]:
+        if not generation.subindexes and not table.pictures_of_kind(("cover", "spine")).any():
             return {}
         # Imported here so that a catalogue of titles alone never waits for OpenCV and numba.
-        from coverfinder.indexing.cover_index_builder import BankBuilder
-        from coverfinder.recognition.covers.experts import BANKS
+        from coverfinder.indexing.subindex_builder import SubindexBuilder
+        from coverfinder.recognition.covers.experts import INDEXED_EXPERTS
         from coverfinder.retrieval.vocabulary import TreeOptions
 
         options = TreeOptions(**generation.tree_options)
-        return {one.name: BankBuilder(self._folder, self._store, table, one, options, self._progress) for one in BANKS}
+        return {
+            one.name: SubindexBuilder(self._folder, self._store, table, one, options, self._progress)
+            for one in INDEXED_EXPERTS
+        }
 
 
 def _emptied(generation: Generation) -> Generation:
     return Generation(tree_options=generation.tree_options)
 
 
-def _with_bank(generation: Generation, name: str, bank: Bank | None) -> Generation:
-    banks = {other: held for other, held in generation.banks.items() if other != name}
-    return replace(generation, banks=banks | ({name: bank} if bank else {}))
+def _with_subindex(generation: Generation, name: str, subindex: Subindex | None) -> Generation:
+    subindexes = {other: held for other, held in generation.subindexes.items() if other != name}
+    return replace(generation, subindexes=subindexes | ({name: subindex} if subindex else {}))

@@ -14,8 +14,6 @@ MATCH = "match.photos"
 USE_RESULTS = "library.use_results"
 UPDATE_INDEX = "library.update_index"
 
-_MATCHING = "Finding books"
-
 
 @dataclass(frozen=True)
 class JobProgress:
@@ -55,44 +53,11 @@ class Job:
     def waiting(self) -> bool:
         return not self.ended and self.worker is None
 
-    def photos_in_hand(self) -> slice:
-        """Of a match job. It takes a photo a turn, so that it holds up no other job and a bad photo fails alone."""
-        return slice(self.progress.done, len(self.files) if self.arguments["together"] else self.progress.done + 1)
-
-    def claim(self, worker: str) -> None:
-        self.state, self.worker, self.attempts = "running", worker, self.attempts + 1
-        if self.task == MATCH:
-            self.progress = JobProgress(_MATCHING, self.progress.done, len(self.files))
-        elif self.progress == JobProgress():
-            self.progress = JobProgress("Starting")
-
-    def record_photos(self, results: list[JobPhotoResult]) -> None:
-        """Ends a turn of a match job, and perhaps the job."""
-        self.results[self.progress.done :] = results
-        self.progress = JobProgress(_MATCHING, len(self.results), len(self.files))
-        if len(self.results) < len(self.files):
-            self.pass_to(MATCH, self.arguments)
-        elif all(result.error for result in self.results):
-            self.state, self.error, self.worker = "failed", self.results[0].error, None
-        elif use := self.arguments["use"]:
-            self.pass_to(USE_RESULTS, use)
-        else:
-            self.finish(None)
-
     def pass_to(self, task: str, arguments: dict[str, Any]) -> None:
         self.task, self.arguments, self.worker, self.attempts = task, arguments, None, 0
 
     def finish(self, outcome: Any) -> None:
         self.state, self.outcome, self.worker = "done", outcome, None
 
-    def give_up(self, problem: Problem) -> None:
-        """On the photos in hand, if it is a match job, or else on the job."""
-        if self.task == MATCH:
-            names = self.files[self.photos_in_hand()]
-            self.record_photos([JobPhotoResult(name, 0, 0, 0, [], [], error=problem) for name in names])
-        else:
-            self.state, self.error, self.worker = "failed", problem, None
-
-    def subject(self) -> str:
-        """What it is working on, for a message."""
-        return ", ".join(self.files[self.photos_in_hand()]) if self.task == MATCH else "The job"
+    def fail(self, problem: Problem) -> None:
+        self.state, self.error, self.worker = "failed", problem, None

@@ -6,6 +6,7 @@ Celery would return a dead worker's messages only after an hour, and would try a
 from collections import Counter
 
 from coverfinder.base.errors import Problem
+from coverfinder.jobs import workflow
 from coverfinder.jobs.broker import QUEUES
 from coverfinder.jobs.presence import live_workers
 from coverfinder.jobs.records import Job
@@ -41,4 +42,6 @@ class Recovery:
 def _release(job: Job) -> None:
     job.worker = None
     if job.attempts >= MAX_ATTEMPTS:
-        job.give_up(Problem("worker_lost", f"{job.subject()} stopped its worker on each of {MAX_ATTEMPTS} tries."))
+        workflow.give_up(
+            job, Problem("worker_lost", f"{workflow.subject(job)} stopped its worker on each of {MAX_ATTEMPTS} tries.")
+        )

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from coverfinder.books.isbn import as_isbn10
 from coverfinder.catalogue.copies import Copy
+from coverfinder.catalogue.listing import DetailedBook
 from coverfinder.lists.cells import guarded, joined
-from coverfinder.scans.whereabouts import ListedBook
 
 # Excel needs the byte-order mark to read UTF-8. A reader that does not expect one spoils only the first heading.
 _HEADINGS = (
@@ -18,7 +18,7 @@ _HEADINGS = (
 _CHUNK_LENGTH = 1 << 16
 
 
-def csv_chunks(books: Iterable[ListedBook]) -> Iterator[bytes]:
+def csv_chunks(books: Iterable[DetailedBook]) -> Iterator[bytes]:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(_HEADINGS)
@@ -32,7 +32,7 @@ def csv_chunks(books: Iterable[ListedBook]) -> Iterator[bytes]:
     yield text.getvalue().encode()
 
 
-def _cells(book: ListedBook, copy: Copy | None) -> tuple[str | None, ...]:
+def _cells(book: DetailedBook, copy: Copy | None) -> tuple[str | None, ...]:
     return (
         str(book.id),
         book.title,

@@ -4,9 +4,9 @@ from collections.abc import Generator
 
 from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.catalogue.listing import every_book
 from coverfinder.lists.csv_export import csv_chunks
 from coverfinder.lists.offline_page import offline_page
-from coverfinder.scans.whereabouts import every_book
 
 
 def export_chunks(folder: DataFolder, *, html: bool) -> Generator[bytes, None, None]:

@@ -10,11 +10,11 @@ from string import Template
 
 from coverfinder.books.isbn import as_isbn10
 from coverfinder.books.titles import fold, without_article
+from coverfinder.catalogue.listing import DetailedBook
 from coverfinder.catalogue.words import searchable
-from coverfinder.scans.whereabouts import ListedBook
 
 
-def offline_page(books: Iterable[ListedBook]) -> bytes:
+def offline_page(books: Iterable[DetailedBook]) -> bytes:
     """The owned books, by title. They are in the markup itself, since a phone's file preview may run no scripts."""
     owned = sorted((book for book in books if book.copies), key=lambda book: without_article(fold(book.title)))
     script, style = _part("offline.js"), _part("offline.css")
@@ -29,7 +29,7 @@ def offline_page(books: Iterable[ListedBook]) -> bytes:
     return page.encode()
 
 
-def _item(book: ListedBook) -> str:
+def _item(book: DetailedBook) -> str:
     about = " · ".join(filter(None, [", ".join(book.authors), book.series, book.isbn]))
     words = searchable(fold(" ".join([book.title, *book.authors, book.series or ""])))
     isbns = [book.isbn, (as_isbn10(book.isbn) or "").lower()] if book.isbn else []

@@ -13,14 +13,14 @@ _WISHED_FOR = frozenset({"to read", "want to read", "wishlist", "wish list", "to
 
 
 @dataclass(frozen=True)
-class Shelf:
+class ListShelf:
     name: str
     rows: int
     owned: bool
     answered: bool  # otherwise `owned` is the default
 
 
-def shelves_of(catalogue: Catalogue, listed: BookList) -> list[Shelf]:
+def shelves_of(catalogue: Catalogue, listed: BookList) -> list[ListShelf]:
     """The fullest first."""
     answers = dict(catalogue.execute("SELECT name, owned FROM import_shelves"))
     rows: Counter[str] = Counter()
@@ -29,7 +29,7 @@ def shelves_of(catalogue: Catalogue, listed: BookList) -> list[Shelf]:
         rows[shelf_key(name)] += count
         names.setdefault(shelf_key(name), name)
     return [
-        Shelf(names[key], count, bool(answers.get(key, key not in _WISHED_FOR)), key in answers)
+        ListShelf(names[key], count, bool(answers.get(key, key not in _WISHED_FOR)), key in answers)
         for key, count in rows.most_common()
     ]
 

@@ -1,9 +1,11 @@
 """Made distortions: to train the classifier, to render what the experts index, and to test both."""
 
+from typing import Literal
+
 import cv2
 import numpy as np
 
-from coverfinder.recognition.results import Distortion
+Distortion = Literal["none", "motion", "defocus", "noise"]
 
 _SUPERSAMPLING = 4
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coverfinder.recognition.results import Corners
+from coverfinder.photos.corners import Corners
 
 _NEXT = np.array([1, 2, 3, 0])
 

@@ -7,8 +7,8 @@ from typing import get_args
 
 import numpy as np
 
+from coverfinder.photos.distortions import Distortion
 from coverfinder.photos.spectrum import at_judging_size, features_of, log_spectra
-from coverfinder.recognition.results import Distortion
 
 DISTORTIONS: tuple[Distortion, ...] = get_args(Distortion)
 WEIGHTS_FILE = Path(__file__).with_name("quality_weights.npz")  # made by `python -m benchmarks.train_quality`

@@ -13,7 +13,7 @@ from coverfinder.base.progress import Progress, unreported
 from coverfinder.photos.batches import in_parallel
 from coverfinder.poses.approximation import WEIGHTS
 from coverfinder.poses.cameras import Pose
-from coverfinder.poses.locating import LocateOptions, Query
+from coverfinder.poses.locating import LocateOptions, QueryPhoto
 from coverfinder.poses.mapping import MapPhoto
 from coverfinder.poses.maps import Map, Retriever
 
@@ -46,7 +46,7 @@ def evaluate(
     combinations = [(retriever, options) for retriever in place.retrievers for options in ways]
 
     def attempt(number: int) -> list[Pose | None]:
-        query = Query(place, queries[number].view)
+        query = QueryPhoto(place, queries[number].view)
         found = (query.locate(each, described[each][0][number], options) for each, options in combinations)
         return [location.pose if location else None for location in found]
 

@@ -13,7 +13,7 @@ from coverfinder.poses.approximation import WEIGHTS, mean_pose
 from coverfinder.poses.cameras import Pose, guessed_camera, rescaled, same_shape, turned
 from coverfinder.poses.descriptors import Appearance
 from coverfinder.poses.maps import Map, Retriever
-from coverfinder.poses.matching import MIN_SHARED_FEATURES, View, count_shared, match
+from coverfinder.poses.matching import MIN_SHARED_FEATURES, CameraView, count_shared, match
 from coverfinder.poses.triangulation import triangulate
 from coverfinder.scenes.pictures import working_pixels
 
@@ -45,12 +45,12 @@ def locate(
 ) -> Location | None:
     """None when lost. The camera is the map's, unless one is given or `new_lens` asks to estimate the focal length."""
     camera = camera or (None if new_lens else _map_camera(place, photo))
-    view = View.of(photo, camera or guessed_camera(photo.width, photo.height))
+    view = CameraView.of(photo, camera or guessed_camera(photo.width, photo.height))
     retriever = place.retrievers[0]
     vector = retriever.descriptor.describe(
         Appearance(working_pixels(photo, retriever.name == "learned"), view.features)
     )
-    return Query(place, view, calibrated=camera is not None).locate(retriever, vector, options)
+    return QueryPhoto(place, view, calibrated=camera is not None).locate(retriever, vector, options)
 
 
 def _map_camera(place: Map, photo: Photo) -> pycolmap.Camera | None:
@@ -66,10 +66,10 @@ def _map_camera(place: Map, photo: Photo) -> pycolmap.Camera | None:
     return None
 
 
-class Query:
+class QueryPhoto:
     """One photo against one map. Its matches are kept, so trying other methods and shortlists costs little."""
 
-    def __init__(self, place: Map, view: View, calibrated: bool = True) -> None:
+    def __init__(self, place: Map, view: CameraView, calibrated: bool = True) -> None:
         self.place = place
         self.view = view
         self.calibrated = calibrated

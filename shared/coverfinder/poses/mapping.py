@@ -14,7 +14,7 @@ from coverfinder.poses.camera_files import Sources
 from coverfinder.poses.cameras import Pose, guessed_camera
 from coverfinder.poses.descriptors import Appearance, new_descriptor
 from coverfinder.poses.maps import Map, Retriever
-from coverfinder.poses.matching import MIN_SHARED_FEATURES, View, count_shared, fitting_poses, match
+from coverfinder.poses.matching import MIN_SHARED_FEATURES, CameraView, count_shared, fitting_poses, match
 from coverfinder.poses.reconstruction import reconstruct
 from coverfinder.poses.triangulation import Matches, triangulate
 from coverfinder.scenes.networks import DINOV2, lasting_name, require_extra
@@ -38,7 +38,7 @@ class MapOptions:
 @dataclass(frozen=True, eq=False)
 class MapPhoto:
     name: str
-    view: View
+    view: CameraView
     appearance: Appearance
     pose: Pose | None
 
@@ -49,7 +49,7 @@ def read_photos(
     def read(photo: Photo) -> MapPhoto:
         known = sources[Path(photo.name)]
         known = known.upright_for(photo) if known else None
-        view = View.of(photo, known.camera if known else guessed_camera(photo.width, photo.height))
+        view = CameraView.of(photo, known.camera if known else guessed_camera(photo.width, photo.height))
         if len(view.features) < MIN_SHARED_FEATURES:
             raise InvalidInputError(f"{photo.name}: left out, since it shows too little detail")
         appearance = Appearance(working_pixels(photo, "learned" in options.descriptors), view.features)
@@ -106,7 +106,9 @@ def _similar_pairs(vectors: np.ndarray, neighbours: int) -> list[tuple[int, int]
     return sorted({(min(a, b), max(a, b)) for a, others in enumerate(nearest) for b in others if a != b})
 
 
-def _consistent(views: Sequence[View], poses: Sequence[Pose], matches: Matches) -> dict[int, tuple[View, Pose]]:
+def _consistent(
+    views: Sequence[CameraView], poses: Sequence[Pose], matches: Matches
+) -> dict[int, tuple[CameraView, Pose]]:
     """All but the photos that clearly overlap others, and whose pose explains that with none of them."""
     overlapping, agreeing = set(), set()
     for (a, b), pairs in matches.items():

@@ -9,7 +9,7 @@ from coverfinder.base.array_files import ArchiveFormat
 from coverfinder.base.errors import InvalidInputError
 from coverfinder.poses.cameras import Pose, camera_as_plain, camera_from_plain
 from coverfinder.poses.descriptors import Descriptor, new_descriptor
-from coverfinder.poses.matching import View
+from coverfinder.poses.matching import CameraView
 from coverfinder.poses.triangulation import Structure
 from coverfinder.retrieval.features import Features
 
@@ -30,7 +30,7 @@ class Retriever:
 @dataclass(frozen=True, eq=False)
 class Map:
     names: list[str]
-    views: list[View]
+    views: list[CameraView]
     poses: list[Pose]
     structure: Structure
     retrievers: list[Retriever]  # the first is the default
@@ -71,7 +71,7 @@ def load_map(path: Path, descriptor: str | None = None, network: str | None = No
         ends = photos["feature_counts"].cumsum()
         spans = [slice(end - count, end) for end, count in zip(ends, photos["feature_counts"], strict=True)]
         cameras = map(camera_from_plain, header["cameras"])
-        views = [View(features[span], camera) for span, camera in zip(spans, cameras, strict=True)]
+        views = [CameraView(features[span], camera) for span, camera in zip(spans, cameras, strict=True)]
         poses = [Pose(*pose) for pose in zip(photos["centres"], photos["rotations"], strict=True)]
         if (
             len({len(views), len(poses), len(header["names"]), len(retriever.vectors)}) > 1

@@ -21,12 +21,12 @@ _EPIPOLAR_TOLERANCE_PX = 4.0
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class CameraView:
     features: Features
     camera: Camera  # scaled to the picture that the features were found in
 
     @classmethod
-    def of(cls, photo: Photo, camera: Camera) -> "View":
+    def of(cls, photo: Photo, camera: Camera) -> "CameraView":
         grey = photo.grey(_SIDE_PX)
         return cls(extract_features(grey, _FEATURES), rescaled(camera, grey.shape[1], grey.shape[0]))
 
@@ -52,7 +52,7 @@ def match(a: Features, b: Features) -> np.ndarray:
     return match_features(a, b, _MAX_RATIO)
 
 
-def count_shared(a: View, b: View, pairs: np.ndarray) -> int:
+def count_shared(a: CameraView, b: CameraView, pairs: np.ndarray) -> int:
     """How many of the matches fit some epipolar geometry, whatever the cameras."""
     ours, theirs = a.features.points[pairs[:, 0]], b.features.points[pairs[:, 1]]
     if len(pairs) < MIN_SHARED_FEATURES:
@@ -65,7 +65,7 @@ def count_shared(a: View, b: View, pairs: np.ndarray) -> int:
     return max((len(np.unique(ours[fit.ravel() > 0], axis=0)) for fit in fits if fit is not None), default=0)
 
 
-def fitting_poses(a: View, pose_a: Pose, b: View, pose_b: Pose, pairs: np.ndarray) -> np.ndarray:
+def fitting_poses(a: CameraView, pose_a: Pose, b: CameraView, pose_b: Pose, pairs: np.ndarray) -> np.ndarray:
     """The matches whose two rays lie in one plane with the line between the cameras."""
     ours, theirs = a.rays[pairs[:, 0]] @ pose_a.rotation.T, b.rays[pairs[:, 1]] @ pose_b.rotation.T
     baseline = pose_b.centre - pose_a.centre

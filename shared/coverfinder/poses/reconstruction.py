@@ -11,13 +11,13 @@ import pycolmap
 from coverfinder.base.progress import Progress, unreported
 from coverfinder.poses.camera_files import cameras_of
 from coverfinder.poses.cameras import Pose
-from coverfinder.poses.matching import View
+from coverfinder.poses.matching import CameraView
 from coverfinder.poses.triangulation import Matches
 
 
 def reconstruct(
-    views: Sequence[View], matches: Matches, progress: Progress = unreported
-) -> dict[int, tuple[View, Pose]]:
+    views: Sequence[CameraView], matches: Matches, progress: Progress = unreported
+) -> dict[int, tuple[CameraView, Pose]]:
     """The largest connected group, by view number, with refined cameras. Its origin, axes and scale are arbitrary.
 
     Photos of one size are taken to come from one camera.
@@ -43,11 +43,12 @@ def reconstruct(
     largest = max(map(cameras_of, models.values()), key=len, default={})
     found = {int(name): known for name, known in largest.items()}
     return {
-        number: (View(views[number].features, found[number].camera), found[number].pose) for number in sorted(found)
+        number: (CameraView(views[number].features, found[number].camera), found[number].pose)
+        for number in sorted(found)
     }
 
 
-def _write_database(path: Path, views: Sequence[View], matches: Matches) -> None:
+def _write_database(path: Path, views: Sequence[CameraView], matches: Matches) -> None:
     camera_ids: dict[tuple[int, int], int] = {}
     with pycolmap.Database.open(path) as database, pycolmap.DatabaseTransaction(database):
         image_ids = []

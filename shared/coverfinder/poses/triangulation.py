@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from coverfinder.poses.cameras import Pose
-from coverfinder.poses.matching import View, fitting_poses
+from coverfinder.poses.matching import CameraView, fitting_poses
 
 Matches = Mapping[tuple[int, int], np.ndarray]  # two views' positions in a list, to (n, 2) feature numbers
 
@@ -23,7 +23,7 @@ class Structure:
     point_numbers: list[np.ndarray]  # for each view and each of its features, a row of `points` or -1
 
 
-def triangulate(views: Sequence[View], poses: Sequence[Pose], matches: Matches) -> Structure:
+def triangulate(views: Sequence[CameraView], poses: Sequence[Pose], matches: Matches) -> Structure:
     """Chain the matches that fit the poses into tracks, and place each track where its rays meet."""
     starts = np.cumsum([0, *(len(view.features) for view in views)])
     links = [

@@ -12,7 +12,7 @@ from coverfinder.photos.areas import share_inside
 from coverfinder.photos.geometry import as_corners, project, rectangle
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.pyramid import Pyramid
-from coverfinder.recognition.naming.choosing import Verdict, name_faces, one_book
+from coverfinder.recognition.naming.choosing import Naming, name_faces, one_book
 from coverfinder.recognition.naming.together import Homographies, combine
 from coverfinder.recognition.reading.barcodes import Code, distinct, printed_isbns, read_barcodes
 from coverfinder.recognition.reading.faces import read_faces
@@ -24,7 +24,7 @@ _ISBN_CONFIDENCE = 0.999
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class PhotoText:
     """What one photo says, before any catalogue is asked. In pixels of the full-size photo."""
 
     frame: np.ndarray  # (4, 2), the photo's own corners
@@ -39,35 +39,35 @@ class SpineRecogniser:
     def __init__(self, models: Path | None = None, threads: int | None = None) -> None:
         self._networks = Networks(models, threads)
 
-    def read(self, photo: Photo, explained: Sequence[Match] = ()) -> Reading:
+    def read(self, photo: Photo, explained: Sequence[Match] = ()) -> PhotoText:
         """Everything but the `explained` books, which were found by sight."""
         taken = [np.array(match.corners) for match in explained]
         pyramid = Pyramid(photo)
         faces = read_faces(self._networks, pyramid, taken)
         codes = distinct(read_barcodes(pyramid) + printed_isbns([line for face in faces for line in face.lines]))
         codes = [code for code in codes if not any(_holds(quad, code) for quad in taken)]
-        return Reading(rectangle(photo.width, photo.height), faces, codes, explained)
+        return PhotoText(rectangle(photo.width, photo.height), faces, codes, explained)
 
-    def name(self, reading: Reading, titles: TitleIndex) -> Findings:
+    def name(self, reading: PhotoText, titles: TitleIndex) -> Findings:
         return _findings(reading, name_faces(reading.faces, titles), titles)
 
     def name_together(
-        self, readings: Sequence[Reading], titles: TitleIndex, homography: Homographies
+        self, readings: Sequence[PhotoText], titles: TitleIndex, homography: Homographies
     ) -> list[Findings]:
         """For views of the same books. `homography(i, j)` maps view i to view j, or is None if they share nothing."""
         books = combine([name_faces(reading.faces, titles) for reading in readings], titles, homography)
         found = []
         for view, reading in enumerate(readings):
-            verdicts = [sightings[view] for sightings in books if view in sightings]
-            for sightings in books:
-                source, verdict = next(iter(sightings.items()))
-                if verdict.book and view not in sightings and (here := homography(source, view)) is not None:
+            verdicts = [namings[view] for namings in books if view in namings]
+            for namings in books:
+                source, verdict = next(iter(namings.items()))
+                if verdict.book and view not in namings and (here := homography(source, view)) is not None:
                     verdicts = _with_borrowed(reading, verdicts, verdict, project(here, verdict.face.quad))
             found.append(_findings(reading, verdicts, titles))
         return found
 
 
-def _with_borrowed(reading: Reading, verdicts: list[Verdict], seen: Verdict, quad: np.ndarray) -> list[Verdict]:
+def _with_borrowed(reading: PhotoText, verdicts: list[Naming], seen: Naming, quad: np.ndarray) -> list[Naming]:
     """Add a book that only other views made out, if its place in this one is in the frame and free."""
     held = [verdict.face.quad for verdict in verdicts if verdict.book]
     held += [np.array(match.corners) for match in reading.explained]
@@ -77,7 +77,7 @@ def _with_borrowed(reading: Reading, verdicts: list[Verdict], seen: Verdict, qua
     return [*rest, replace(seen, face=Face(quad, ()))]
 
 
-def _findings(reading: Reading, verdicts: Sequence[Verdict], titles: TitleIndex) -> Findings:
+def _findings(reading: PhotoText, verdicts: Sequence[Naming], titles: TitleIndex) -> Findings:
     found: list[Match | Unknown] = []
     left = list(verdicts)
     used: list[tuple[str, np.ndarray]] = []
@@ -96,7 +96,7 @@ def _findings(reading: Reading, verdicts: Sequence[Verdict], titles: TitleIndex)
     return Findings([f for f in found if isinstance(f, Match)], [f for f in found if isinstance(f, Unknown)])
 
 
-def _by_isbn(code: Code, around: Verdict | None, titles: TitleIndex) -> Match | Unknown:
+def _by_isbn(code: Code, around: Naming | None, titles: TitleIndex) -> Match | Unknown:
     """The book with that ISBN; failing that, what the text around it says, which may name another edition."""
     whole = around and share_inside(code.quad, around.face.quad) > 0.8
     corners = as_corners(around.face.quad if around and whole else code.quad)

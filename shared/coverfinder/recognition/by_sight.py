@@ -1,4 +1,4 @@
-"""Books by sight: which looks a photo gets, and what is reported."""
+"""Books by sight: which passes a photo gets, and what is reported."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
@@ -8,13 +8,14 @@ import numpy as np
 from coverfinder.base.settings import DataFolder
 from coverfinder.index.reader import Index
 from coverfinder.photos import geometry
+from coverfinder.photos.distortions import Distortion
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.quality import DISTORTIONS
 from coverfinder.recognition.covers.experts import EXPERTS, SHARP, Expert
-from coverfinder.recognition.covers.instances import ACCEPTED, Spot
+from coverfinder.recognition.covers.instances import ACCEPTED, Instance
 from coverfinder.recognition.covers.search import Search
 from coverfinder.recognition.covers.stored_pictures import read_stored_picture
-from coverfinder.recognition.results import Candidate, Distortion, Findings, Match, Unknown
+from coverfinder.recognition.results import Candidate, Findings, Match, Unknown
 
 _CACHED_PICTURES = 128  # at most 80 MB
 _DOMINANT_SIZE = 0.28  # of the photo's longer side
@@ -29,9 +30,9 @@ class SightRecogniser:
         self._experts = experts
 
     def search(self, index: Index, photo: Photo, wanted: np.ndarray) -> Search:
-        """One quick look settles most photos. Only the others pay for the classifier, an expert or finer looks."""
+        """One quick pass settles most photos. Only the others pay for the classifier, an expert or finer passes."""
         search = Search(index, self._read_picture, photo, wanted)
-        search.look(SHARP, SHARP.looks[0])
+        search.run_pass(SHARP, SHARP.passes[0])
         if _has_only_large_books(search) and _explained_share(search) >= _DOMINANT_FEATURES:
             return search
         quality = search.quality
@@ -39,26 +40,26 @@ class SightRecogniser:
             expert = self._experts[DISTORTIONS[number]]
             is_plausible = quality.probabilities[number] >= _WORTH_A_SECOND_OPINION
             if expert is SHARP and (is_plausible or quality.severity < _MILD):
-                _consult(search, SHARP, first_look=1)
+                _consult(search, SHARP, first_pass=1)
             elif expert is not SHARP and is_plausible:
                 search.check_all(search.retrievals[0].placements, expert.scrutiny, patience=2)
-                _consult(search, expert, first_look=0)
-            if search.likely_sightings() and (expert is SHARP or _has_only_large_books(search)):
+                _consult(search, expert, first_pass=0)
+            if search.likely_detections() and (expert is SHARP or _has_only_large_books(search)):
                 break
         return search
 
 
-def _consult(search: Search, expert: Expert, first_look: int) -> None:
-    for number in range(first_look, len(expert.looks)):
-        seen_whole = number and expert.looks[number - 1].side_px >= max(search.grey.shape)
+def _consult(search: Search, expert: Expert, first_pass: int) -> None:
+    for number in range(first_pass, len(expert.passes)):
+        seen_whole = number and expert.passes[number - 1].side_px >= max(search.grey.shape)
         if seen_whole or (expert is not SHARP and _has_only_large_books(search)):
             return
-        search.look(expert, expert.looks[number])
+        search.run_pass(expert, expert.passes[number])
 
 
 def _has_only_large_books(search: Search) -> bool:
-    """Books in one photo are of much the same size, so where those found are large, finer looks find no others."""
-    sizes = [sighting.size_px for sighting in search.likely_sightings()]
+    """Books in one photo are of much the same size, so where those found are large, finer passes find no others."""
+    sizes = [detection.size_px for detection in search.likely_detections()]
     return bool(sizes) and min(sizes) >= _DOMINANT_SIZE * max(search.grey.shape)
 
 
@@ -66,16 +67,16 @@ def _explained_share(search: Search) -> float:
     return float(np.mean(search.owners_at(search.retrievals[0].features.points) > 0))
 
 
-def findings(search: Search, spots: Sequence[Spot]) -> Findings:
+def findings(search: Search, instances: Sequence[Instance]) -> Findings:
     found = Findings()
-    for spot in spots:
-        kind, corners = spot.best.picture.kind, geometry.as_corners(search.in_photo(spot.best.verdict.quad))
-        if spot.probability >= ACCEPTED:
-            found.matches.append(Match(spot.best.book, kind, round(spot.probability, 3), corners))
+    for instance in instances:
+        kind, corners = instance.best.picture.kind, geometry.as_corners(search.in_photo(instance.best.verdict.quad))
+        if instance.probability >= ACCEPTED:
+            found.matches.append(Match(instance.best.book, kind, round(instance.probability, 3), corners))
         else:
-            scores = [min(spot.probability, sighting.verdict.probability) for sighting in spot.sightings]
+            scores = [min(instance.probability, detection.verdict.probability) for detection in instance.detections]
             candidates = [
-                Candidate(one.book, round(score, 3)) for one, score in zip(spot.sightings, scores, strict=True)
+                Candidate(one.book, round(score, 3)) for one, score in zip(instance.detections, scores, strict=True)
             ]
             found.unknown.append(Unknown(corners, candidates=candidates, kind=kind))
     return found
@@ -90,8 +91,8 @@ def ranking(search: Search, count: int) -> list[Candidate]:
         for placement in retrieval.placements:
             votes[placement.picture_id] += 2 * placement.score
         scores += votes
-    for sighting in search.sightings:
-        scores[sighting.picture.id] += sighting.verdict.probability * sighting.verdict.evidence.support
+    for detection in search.detections:
+        scores[detection.picture.id] += detection.verdict.probability * detection.verdict.evidence.support
     ranked: dict[int, Candidate] = {}
     for picture_id in np.flatnonzero(covers)[np.argsort(-scores[covers], kind="stable")]:
         if len(ranked) == count:

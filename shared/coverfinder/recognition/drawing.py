@@ -5,8 +5,9 @@ import unicodedata
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from coverfinder.photos.corners import Corners
 from coverfinder.photos.decoding import PictureFile
-from coverfinder.recognition.results import Corners, PhotoResult
+from coverfinder.recognition.results import PhotoResult
 
 _SIDE_PX = 2048
 _NAMED, _UNKNOWN = (20, 170, 100), (235, 150, 20)

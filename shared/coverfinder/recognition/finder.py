@@ -101,8 +101,8 @@ class Finder:
         if not wanted.any():
             return
         searches = [self._sight.search(index, view.photo, wanted) for view in views]
-        spots = combine(searches, alignments) if len(views) > 1 else [searches[0].spots()]
-        for view, search, own in zip(views, searches, spots, strict=True):
+        instances = combine(searches, alignments) if len(views) > 1 else [searches[0].instances()]
+        for view, search, own in zip(views, searches, instances, strict=True):
             view.search, view.found = search, findings(search, own)
 
     def _find_by_lettering(self, index: Index, views: Sequence[_View], alignments: Alignments) -> None:

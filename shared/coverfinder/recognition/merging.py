@@ -9,7 +9,7 @@ _SAME_BOOK = 0.6  # share of an outline that lies inside another
 
 
 def merged(seen: Findings, read: Findings) -> Findings:
-    """A match by sight stands. A doubtful sighting keeps its exact outline, and takes what the lettering says."""
+    """A match by sight stands. A doubtful detection keeps its exact outline, and takes what the lettering says."""
     read_matches = [one for one in read.matches if not any(_is_on(one, match) for match in seen.matches)]
     read_unknown = [one for one in read.unknown if not any(_is_on(one, match) for match in seen.matches)]
     matches, unknown = [*seen.matches], []

@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from coverfinder.books.records import Book
+from coverfinder.photos.corners import Corners
 
-Corners = list[list[float]]  # four [x, y], clockwise from the book's own top-left, in pixels of the upright photo
 Evidence = Literal["cover", "spine", "barcode"]
-Distortion = Literal["none", "motion", "defocus", "noise"]
 
 SURE = 0.9  # a match of this confidence is recorded without asking
 

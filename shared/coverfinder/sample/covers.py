@@ -6,16 +6,16 @@ from PIL import Image, ImageDraw
 
 from coverfinder.sample.artwork import HEIGHT, LANDSCAPES, MOTIFS, WIDTH, Palette
 from coverfinder.sample.books import SampleBook
-from coverfinder.sample.lettering import Face, letter
+from coverfinder.sample.lettering import Typeface, letter
 
 _FACES = (
-    Face(weight=4, stretch=0.8, tracking=2, capitals=True),
-    Face(weight=1, tracking=8, capitals=True),
-    Face(weight=3),
-    Face(weight=2, stretch=0.9, tracking=4, capitals=True),
-    Face(weight=2, stretch=0.9),
+    Typeface(weight=4, stretch=0.8, tracking=2, capitals=True),
+    Typeface(weight=1, tracking=8, capitals=True),
+    Typeface(weight=3),
+    Typeface(weight=2, stretch=0.9, tracking=4, capitals=True),
+    Typeface(weight=2, stretch=0.9),
 )
-_AUTHOR_FACE = Face(weight=2, tracking=8, capitals=True)
+_AUTHOR_FACE = Typeface(weight=2, tracking=8, capitals=True)
 
 
 def draw_cover(book: SampleBook, height_px: int = 720) -> Image.Image:
@@ -58,7 +58,7 @@ def draw_spine(book: SampleBook, height_px: int = 900) -> Image.Image:
         pen.line((x, 0, x, thickness), ink, 4)
     middle = thickness / 2
     letter(spine, book.title, (70, middle - 38, foot - 340, middle + 38), ink, face)
-    letter(spine, book.author, (foot - 295, middle - 22, foot - 25, middle + 22), ink, Face(weight=2, stretch=0.9))
+    letter(spine, book.author, (foot - 295, middle - 22, foot - 25, middle + 22), ink, Typeface(weight=2, stretch=0.9))
     upright = spine.transpose(Image.Transpose.ROTATE_270)
     return upright.resize((round(thickness * height_px / HEIGHT), height_px), Image.Resampling.BICUBIC)
 

@@ -13,14 +13,14 @@ _EM_PX = 96
 
 
 @dataclass(frozen=True)
-class Face:
+class Typeface:
     weight: int = 1  # pixels added around each stroke, at _EM_PX
     stretch: float = 1.0
     tracking: int = 0
     capitals: bool = False
 
 
-def letter(image: Image.Image, text: str, box: Box, colour: Colour, face: Face, max_lines: int = 1) -> None:
+def letter(image: Image.Image, text: str, box: Box, colour: Colour, face: Typeface, max_lines: int = 1) -> None:
     """Set `text` as large as fits, centred in `box`."""
     if not text:
         return
@@ -39,7 +39,7 @@ def letter(image: Image.Image, text: str, box: Box, colour: Colour, face: Face, 
     image.paste(colour, corner, mask.resize(size, Image.Resampling.BICUBIC))
 
 
-def _set_lines(lines: list[str], face: Face) -> Image.Image:
+def _set_lines(lines: list[str], face: Typeface) -> Image.Image:
     width = max(_line_width(line, face) for line in lines) + _EM_PX
     mask = Image.new("L", (round(width), (len(lines) + 1) * round(_EM_PX * 1.1)))
     for row, line in enumerate(lines):
@@ -51,7 +51,7 @@ def _set_lines(lines: list[str], face: Face) -> Image.Image:
     return mask.crop(mask.getbbox())
 
 
-def _line_width(line: str, face: Face) -> float:
+def _line_width(line: str, face: Typeface) -> float:
     return sum(_glyph(character, face.weight)[1] + face.tracking for character in line)
 
 

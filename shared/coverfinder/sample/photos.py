@@ -8,9 +8,9 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
+from coverfinder.photos.corners import Corners
 from coverfinder.photos.geometry import as_corners, project
 from coverfinder.photos.perspective import straightened
-from coverfinder.recognition.results import Corners
 from coverfinder.sample.books import SampleBook
 from coverfinder.sample.covers import draw_cover, draw_spine
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.places import delete_place, get_place
+from coverfinder.catalogue.places import delete_place, name_of_place
 from coverfinder.scans.photo_files import PhotoFiles, crop_file
 from coverfinder.scans.store.claims import release_spot
 from coverfinder.scans.store.scans import choose_references, delete_scan, files_in_use, get_scan, spots_only_in
@@ -23,7 +23,7 @@ def discard_scan(catalogue: Catalogue, scan_id: int) -> None:
 
 def discard_place(catalogue: Catalogue, place_id: int) -> None:
     with _clearing_files(catalogue):
-        get_place(catalogue, place_id)
+        name_of_place(catalogue, place_id)
         delete_place(catalogue, place_id)
 
 

@@ -8,9 +8,10 @@ import numpy as np
 from coverfinder.books.records import Book
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.place_names import room_of
+from coverfinder.photos.corners import Corners
 from coverfinder.photos.geometry import as_corners
 from coverfinder.photos.photo import Photo
-from coverfinder.recognition.results import Corners, PhotoResult
+from coverfinder.recognition.results import PhotoResult
 from coverfinder.scans.observing import standing
 from coverfinder.scans.photo_files import SMALL_SIDE_PX
 from coverfinder.scans.records import PlaceRef, Proposal
@@ -18,7 +19,7 @@ from coverfinder.scans.store.scans import reference_photos
 from coverfinder.scans.store.spots import places_showing
 from coverfinder.scans.tracking.absence import vacated_spots
 from coverfinder.scans.tracking.overlap import View
-from coverfinder.scans.tracking.pairing import Seen, pair_books, share_in_view
+from coverfinder.scans.tracking.pairing import Outlined, pair_books, share_in_view
 from coverfinder.scans.tracking.shelf_index import ShelfIndex, Shortlist
 from coverfinder.scans.tracking.tracing import identity, standing_at, ways_into
 from coverfinder.scenes.rooms import describe_room, suggest_room
@@ -29,7 +30,7 @@ _SHORTLIST = Shortlist(3, min_votes=1.0, min_share=0.3)  # unrelated shelves mos
 @dataclass(frozen=True)
 class Pointer:
     corners: Corners
-    how: Literal["recognised", "look", "spot", "vacated"]  # read; known by its look; where it stood; no longer there
+    how: Literal["recognised", "look", "spot", "vacated"]  # read; by appearance; where it stood; no longer there
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def point_to(catalogue: Catalogue, index: ShelfIndex, book: Book, photo: Photo, 
     return Pointers(result.width, result.height, [], None)
 
 
-def _seen(result: PhotoResult, scale: float) -> list[Seen]:
+def _seen(result: PhotoResult, scale: float) -> list[Outlined]:
     found = [(match.corners, identity(match.book.work_id, None, ())) for match in result.matches]
     found += [(unknown.corners, identity(None, None, [unknown.text])) for unknown in result.unknown]
-    return [Seen(standing(np.multiply(corners, scale)), read) for corners, read in found]
+    return [Outlined(standing(np.multiply(corners, scale)), read) for corners, read in found]

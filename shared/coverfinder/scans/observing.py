@@ -6,8 +6,9 @@ import numpy as np
 from PIL import Image
 
 from coverfinder.base.settings import DataFolder
+from coverfinder.photos.corners import Corners
 from coverfinder.photos.geometry import as_corners, side_lengths
-from coverfinder.recognition.results import SURE, Corners, Evidence, Match, PhotoResult, Unknown
+from coverfinder.recognition.results import SURE, Evidence, Match, PhotoResult, Unknown
 from coverfinder.scans.photo_files import store_crop
 from coverfinder.scans.store.sightings import Observation
 

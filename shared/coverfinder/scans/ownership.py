@@ -10,7 +10,8 @@ from coverfinder.catalogue.books import editions_of
 from coverfinder.catalogue.copies import copies_of
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.identity import find_book
-from coverfinder.recognition.results import SURE, Corners, Match, PhotoResult, Unknown
+from coverfinder.photos.corners import Corners
+from coverfinder.recognition.results import SURE, Match, PhotoResult, Unknown
 from coverfinder.scans.records import PlaceRef
 from coverfinder.scans.store.scans import as_place
 
@@ -28,7 +29,7 @@ class OwnedCopy:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Ownership:
     photo: int | None  # its number in the job
     corners: Corners | None
     verdict: Verdict
@@ -38,7 +39,7 @@ class Answer:
     copies: list[OwnedCopy]  # of any edition
 
 
-def owned_in_photos(catalogue: Catalogue, results: Sequence[PhotoResult]) -> list[Answer]:
+def owned_in_photos(catalogue: Catalogue, results: Sequence[PhotoResult]) -> list[Ownership]:
     answers = []
     for number, result in enumerate(results):
         answers += [_of_match(catalogue, number, match) for match in result.matches]
@@ -46,31 +47,33 @@ def owned_in_photos(catalogue: Catalogue, results: Sequence[PhotoResult]) -> lis
     return answers
 
 
-def owned_by_isbn(catalogue: Catalogue, isbn: str, photo: int | None = None, corners: Corners | None = None) -> Answer:
+def owned_by_isbn(
+    catalogue: Catalogue, isbn: str, photo: int | None = None, corners: Corners | None = None
+) -> Ownership:
     """An ISBN names one edition. Books that were entered without theirs cannot be found by it."""
     details = Details(isbn=isbn)
     book, copies = _holdings(catalogue, find_book(catalogue, details))
-    return Answer(
+    return Ownership(
         photo, corners, _edition_verdict(book, copies), book, book.title if book else None, details.isbn, copies
     )
 
 
-def _of_match(catalogue: Catalogue, photo: int, match: Match) -> Answer:
+def _of_match(catalogue: Catalogue, photo: int, match: Match) -> Ownership:
     book, copies = _holdings(catalogue, match.book.id)
     verdict: Verdict = "no" if not copies else "yes" if match.confidence >= SURE else "unsure"
     if match.by == "barcode":
         verdict = _edition_verdict(book, copies)
-    return Answer(photo, match.corners, verdict, book, match.book.title, match.book.isbn, copies)
+    return Ownership(photo, match.corners, verdict, book, match.book.title, match.book.isbn, copies)
 
 
-def _of_unknown(catalogue: Catalogue, photo: int, unknown: Unknown) -> Answer:
+def _of_unknown(catalogue: Catalogue, photo: int, unknown: Unknown) -> Ownership:
     if unknown.isbn:
         return owned_by_isbn(catalogue, unknown.isbn, photo, unknown.corners)
     for candidate in unknown.candidates:
         book, copies = _holdings(catalogue, candidate.book.id)
         if copies and candidate.score >= _WORTH_A_LOOK:
-            return Answer(photo, unknown.corners, "unsure", book, unknown.title, None, copies)
-    return Answer(photo, unknown.corners, "no" if unknown.title else "unsure", None, unknown.title, None, [])
+            return Ownership(photo, unknown.corners, "unsure", book, unknown.title, None, copies)
+    return Ownership(photo, unknown.corners, "no" if unknown.title else "unsure", None, unknown.title, None, [])
 
 
 def _edition_verdict(book: Book | None, copies: list[OwnedCopy]) -> Verdict:

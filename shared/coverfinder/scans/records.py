@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from coverfinder.books.records import Book
-from coverfinder.recognition.results import Candidate, Corners, Evidence
+from coverfinder.photos.corners import Corners
+from coverfinder.recognition.results import Candidate, Evidence
 
 SpotState = Literal["doubt", "named", "dismissed", "gone"]
 ChangeKind = Literal["new", "missing", "moved", "returned"]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from coverfinder.books.records import Book
 from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.places import get_place, unseen_copies
-from coverfinder.recognition.results import Corners
+from coverfinder.photos.corners import Corners
 from coverfinder.scans.records import Change, Place, Scan, ScanPhoto, Spot, SpotState
+from coverfinder.scans.store.places import get_place, unseen_copies
 from coverfinder.scans.store.scans import get_scan, photos_of_scan, reference_photos
 from coverfinder.scans.store.sightings import sightings_in_photo
 from coverfinder.scans.store.spots import count_unchecked, spots_at_place, spots_in_scan
@@ -15,7 +15,7 @@ from coverfinder.scans.store.stocktake import changes_of_scan
 
 
 @dataclass(frozen=True)
-class Outline:
+class SpotOutline:
     spot_id: int
     corners: Corners
     state: SpotState
@@ -25,7 +25,7 @@ class Outline:
 
 @dataclass(frozen=True)
 class OutlinedPhoto(ScanPhoto):
-    outlines: list[Outline]
+    outlines: list[SpotOutline]
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class UnseenCopy:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class PlaceReport:
     place: Place
     spots: list[Spot]  # by row, each from left to right
     unseen: list[UnseenCopy]  # put here by hand
@@ -70,11 +70,11 @@ def report_scan(catalogue: Catalogue, scan_id: int) -> ScanReport:
         )
 
 
-def browse_shelf(catalogue: Catalogue, place_id: int) -> Shelf:
+def browse_shelf(catalogue: Catalogue, place_id: int) -> PlaceReport:
     with catalogue.snapshot():
         unseen = unseen_copies(catalogue, place_id)
         books = {book.id: book for book in read_books(catalogue, [book_id for _, book_id in unseen])}
-        return Shelf(
+        return PlaceReport(
             place=get_place(catalogue, place_id),
             spots=[spot for spot in spots_at_place(catalogue, place_id) if spot.state != "dismissed"],
             unseen=[UnseenCopy(copy_id, books[book_id]) for copy_id, book_id in unseen],
@@ -82,9 +82,9 @@ def browse_shelf(catalogue: Catalogue, place_id: int) -> Shelf:
         )
 
 
-def _outlines(catalogue: Catalogue, photo_id: int, spots: dict[int, Spot]) -> list[Outline]:
+def _outlines(catalogue: Catalogue, photo_id: int, spots: dict[int, Spot]) -> list[SpotOutline]:
     return [
-        Outline(
+        SpotOutline(
             spot.id,
             sighting.observed.corners,
             spot.state,

@@ -9,9 +9,9 @@ from coverfinder.books.details import Details
 from coverfinder.catalogue.books import find_or_add_book, get_book
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.identity import find_book
+from coverfinder.photos.corners import Corners
 from coverfinder.photos.decoding import PictureFile
 from coverfinder.photos.geometry import edges_and_turns, side_lengths
-from coverfinder.recognition.results import Corners
 from coverfinder.scans.learning import learn_cover, learn_spine
 from coverfinder.scans.observing import outlined
 from coverfinder.scans.photo_files import PhotoFiles

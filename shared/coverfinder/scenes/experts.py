@@ -12,10 +12,10 @@ import torch
 
 from coverfinder.base.array_files import Arrays
 from coverfinder.base.progress import Progress, unreported
+from coverfinder.photos.distortions import Distortion
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.quality import DISTORTIONS, assess
 from coverfinder.photos.spectrum import SIDE_PX
-from coverfinder.recognition.results import Distortion
 from coverfinder.scenes.dataset import LabelledPictures
 from coverfinder.scenes.fine_tuning import as_batch, fine_tuned, fit_head
 from coverfinder.scenes.mobilenet import MobileNetV2

@@ -8,9 +8,8 @@ import numpy as np
 
 from coverfinder.base.progress import Progress, unreported
 from coverfinder.photos.batches import in_parallel
-from coverfinder.photos.distortions import distort
+from coverfinder.photos.distortions import Distortion, distort
 from coverfinder.photos.quality import DISTORTIONS
-from coverfinder.recognition.results import Distortion
 from coverfinder.scenes.dataset import LabelledPictures
 from coverfinder.scenes.evaluation import Evaluation, Split
 from coverfinder.scenes.experts import ExpertOptions, Experts, route

@@ -8,8 +8,7 @@ import torch
 from sklearn.linear_model import LogisticRegression
 
 from coverfinder.base.progress import Progress
-from coverfinder.photos.distortions import distort
-from coverfinder.recognition.results import Distortion
+from coverfinder.photos.distortions import Distortion, distort
 from coverfinder.scenes.dataset import LabelledPictures
 from coverfinder.scenes.mobilenet import MobileNetV2
 from coverfinder.scenes.networks import network_input

@@ -36,7 +36,7 @@ def test_the_experts_find_what_the_sharp_index_alone_does_not(library):
 
     def found(experts):
         recogniser, wanted = SightRecogniser(library, experts), index.table.pictures_of_kind(["cover"])
-        return sum(bool(recogniser.search(index, photo, wanted).likely_sightings()) for photo in photos)
+        return sum(bool(recogniser.search(index, photo, wanted).likely_detections()) for photo in photos)
 
     assert found(dict.fromkeys(EXPERTS, SHARP)) < found(EXPERTS) == 4
 

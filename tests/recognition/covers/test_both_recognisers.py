@@ -71,7 +71,9 @@ def test_another_volume_is_not_taken_for_a_learned_spine(tmp_path):
         scene.paste(numbered(volume), (300, 100))
         finder = Finder(Settings(folder))
         wanted = finder.index().table.pictures_of_kind(["spine"])
-        return len(SightRecogniser(folder).search(finder.index(), as_photo(scene.rotate(3)), wanted).likely_sightings())
+        return len(
+            SightRecogniser(folder).search(finder.index(), as_photo(scene.rotate(3)), wanted).likely_detections()
+        )
 
     folder = DataFolder(tmp_path)
     add_pictures(folder, {"Volume 2": numbered("2")}, kind="spine")

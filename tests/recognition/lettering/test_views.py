@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from coverfinder.photos.geometry import rectangle
-from coverfinder.recognition.by_lettering import Reading
+from coverfinder.recognition.by_lettering import PhotoText
 from coverfinder.recognition.reading.lettering import Face
 from tests.support.lettering import books_of, index_of, spine_of
 
@@ -19,7 +19,7 @@ def together(recogniser, tmp_path):
         return np.array([[1, 0, STEP_PX * (j - i)], [0, 1, 0], [0, 0, 1]], float)
 
     def name(*views, homography=shifted):
-        readings = [Reading(rectangle(1000, 1500), list(faces), [], []) for faces in views]
+        readings = [PhotoText(rectangle(1000, 1500), list(faces), [], []) for faces in views]
         return recogniser.name_together(readings, titles, homography)
 
     return name

@@ -21,7 +21,7 @@ MAX_BULK_BOOKS = 10_000
 MAX_MERGED_BOOKS = 200
 
 
-class Search(BaseModel):
+class BookSearch(BaseModel):
     q: str = Field("", max_length=MAX_LINE_LENGTH, description="Words of the title, author or series, or an ISBN")
     filter: Filter | None = None
     place: str | None = Field(None, description="A room or a bookcase includes its shelves")
@@ -31,7 +31,7 @@ class Search(BaseModel):
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundBooks:
     total: int
     books: list[ListedBook]
     respelt: bool  # nothing is spelt as `q` is, so these are near spellings
@@ -94,11 +94,11 @@ def count_books() -> LibraryCounts:
 
 
 @routes.get("/api/books")
-def search_books(query: Search) -> Found:
+def search_books(query: BookSearch) -> FoundBooks:
     """Search, filter and page the library."""
     with catalogue().snapshot():
         hits = search(catalogue(), Query(query.q, query.filter, query.place, query.sort), query.offset, query.limit)
-        return Found(hits.total, list(listed_books(catalogue(), hits.ids)), hits.respelt)
+        return FoundBooks(hits.total, list(listed_books(catalogue(), hits.ids)), hits.respelt)
 
 
 @routes.post("/api/books", status=201)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel, Field, Json
 
 from coverfinder.base.errors import TooLargeError
-from coverfinder.lists.owned_groups import Shelf, shelves_of
+from coverfinder.lists.owned_groups import ListShelf, shelves_of
 from coverfinder.lists.reading import read_list
 from coverfinder.lists.tables import MAX_LIST_BYTES
 from coverfinder_web.context import catalogue
@@ -41,7 +41,7 @@ class Preview:
     format: str
     rows: int
     ask: bool  # the user has not yet said of every shelf whether it is owned
-    shelves: list[Shelf]
+    shelves: list[ListShelf]
 
 
 @routes.post("/api/covers", status=202)

@@ -24,7 +24,7 @@ class PairingRequest(BaseModel):
 
 
 @dataclass(frozen=True)
-class Pairing:
+class PhonePairing:
     paired: bool
 
 
@@ -36,23 +36,23 @@ class Invitation:
 
 
 @routes.get("/api/pair", public=True)
-def show_pairing() -> Pairing:
+def show_pairing() -> PhonePairing:
     """Whether this browser is paired."""
     paired = is_paired()
     if paired and COOKIE in request.cookies:
         _set_cookie()  # so that it never runs out while it is in use
-    return Pairing(paired)
+    return PhonePairing(paired)
 
 
 @routes.post("/api/pair", public=True)
-def pair(json: PairingRequest) -> Pairing:
+def pair(json: PairingRequest) -> PhonePairing:
     """Exchange the token for a cookie."""
     if not pairs(json.token, current_token(settings())):
         raise ApiError(
             401, "wrong_token", "That token is wrong or has expired. `coverfinder token` shows the right one."
         )
     _set_cookie()
-    return Pairing(True)
+    return PhonePairing(True)
 
 
 @routes.delete("/api/pair", status=204)

@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 from coverfinder.catalogue import places
 from coverfinder.scans.discarding import discard_place
 from coverfinder.scans.records import Place
-from coverfinder.scans.reports import Shelf, browse_shelf
+from coverfinder.scans.reports import PlaceReport, browse_shelf
+from coverfinder.scans.store import places as scanned
 from coverfinder_web.context import catalogue
 from coverfinder_web.routing import Routes
 
@@ -26,17 +27,17 @@ class Places:
 @routes.get("/api/places")
 def list_places() -> Places:
     """All places, by name."""
-    return Places(places.list_places(catalogue()))
+    return Places(scanned.list_places(catalogue()))
 
 
 @routes.post("/api/places")
 def add_place(json: PlaceName) -> Place:
     """Create a place, or get the one that has this name."""
-    return places.get_place(catalogue(), places.ensure_place(catalogue(), json.name))
+    return scanned.get_place(catalogue(), places.ensure_place(catalogue(), json.name))
 
 
 @routes.get("/api/places/<int:place_id>")
-def show_place(place_id: int) -> Shelf:
+def show_place(place_id: int) -> PlaceReport:
     """A place's books, in the order in which they stand."""
     return browse_shelf(catalogue(), place_id)
 
@@ -45,7 +46,7 @@ def show_place(place_id: int) -> Shelf:
 def rename_place(place_id: int, json: PlaceName) -> Place:
     """Rename a place."""
     places.rename_place(catalogue(), place_id, json.name)
-    return places.get_place(catalogue(), place_id)
+    return scanned.get_place(catalogue(), place_id)
 
 
 @routes.delete("/api/places/<int:place_id>")

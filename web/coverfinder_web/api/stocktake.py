@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
-from coverfinder.scans.ownership import Answer, owned_by_isbn, owned_in_photos
+from coverfinder.scans.ownership import Ownership, owned_by_isbn, owned_in_photos
 from coverfinder.scans.records import Change
 from coverfinder.scans.store import stocktake
 from coverfinder_web.api.jobs import show_job
@@ -29,7 +29,7 @@ class Changes:
 
 @dataclass(frozen=True)
 class Answers:
-    answers: list[Answer]
+    answers: list[Ownership]
 
 
 @routes.get("/api/changes")
@@ -57,6 +57,6 @@ def owned_in_job(job_id: str) -> Answers:
 
 
 @routes.get("/api/owned")
-def owned_isbn(query: IsbnQuery) -> Answer:
+def owned_isbn(query: IsbnQuery) -> Ownership:
     """Whether the book of this ISBN is owned. Nothing is recorded."""
     return owned_by_isbn(catalogue(), query.isbn)

@@ -9,7 +9,7 @@ from coverfinder.base.errors import CoverfinderError
 from coverfinder.base.programs import usable_redis_server
 from coverfinder.base.settings import Settings
 from coverfinder.jobs.broker import connect, private_socket
-from coverfinder_web.serving.supervisor import Part, Supervisor
+from coverfinder_web.serving.supervisor import Program, Supervisor
 
 _OPTIONS = {
     "port": "0",
@@ -33,7 +33,7 @@ def start_redis(supervisor: Supervisor, settings: Settings, lock_fd: int) -> Non
     log.write_text("")
     options = {**_OPTIONS, "unixsocket": str(private_socket(settings.folder))}
     words = [word for name, value in options.items() for word in (f"--{name}", value)]
-    part = Part("Redis", [program, *words], folder, (lock_fd,))
+    part = Program("Redis", [program, *words], folder, (lock_fd,))
     supervisor.start(part)
     with connect(settings, timeout_s=1) as redis:
         while part.process and part.process.poll() is None:

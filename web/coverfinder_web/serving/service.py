@@ -15,7 +15,7 @@ from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.jobs.broker import connect
 from coverfinder_web.addresses import listen, reachable_url
 from coverfinder_web.serving.private_redis import start_redis
-from coverfinder_web.serving.supervisor import Part, Supervisor
+from coverfinder_web.serving.supervisor import Program, Supervisor
 
 _LEFTOVERS_WAIT_S = 15
 
@@ -59,8 +59,8 @@ def last_url(folder: DataFolder) -> str | None:
     return path.read_text() if path.exists() else None
 
 
-def _part(name: str, arguments: list[str], *inherits: int) -> Part:
-    return Part(name, [sys.executable, "-P", "-m", "coverfinder", *arguments], inherits=inherits)
+def _part(name: str, arguments: list[str], *inherits: int) -> Program:
+    return Program(name, [sys.executable, "-P", "-m", "coverfinder", *arguments], inherits=inherits)
 
 
 def _check_answers(settings: Settings) -> None:

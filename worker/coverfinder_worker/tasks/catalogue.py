@@ -11,13 +11,13 @@ from coverfinder.catalogue.cover_files import CoverFile, add_cover_files
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.lists import importing
 from coverfinder.lists.reading import read_list_file
-from coverfinder_worker.running import Run, task
+from coverfinder_worker.running import Attempt, task
 
 MAX_PROBLEMS_REPORTED = 100
 
 
 @task("library.add_covers")
-def add_covers(run: Run) -> dict[str, Any]:
+def add_covers(run: Attempt) -> dict[str, Any]:
     failed: list[str] = []
     files = [CoverFile(upload.path, upload.name) for upload in run.uploads]
     with Catalogue(run.folder) as catalogue:
@@ -26,7 +26,7 @@ def add_covers(run: Run) -> dict[str, Any]:
 
 
 @task("library.import_list")
-def import_list(run: Run, shelves: list[str] | None) -> importing.ImportSummary:
+def import_list(run: Attempt, shelves: list[str] | None) -> importing.ImportSummary:
     run.progress("Reading the list", 0, 0)
     listed = read_list_file(run.uploads[0].path, run.uploads[0].name)
     run.progress("Adding its books", 0, 0)
@@ -36,7 +36,7 @@ def import_list(run: Run, shelves: list[str] | None) -> importing.ImportSummary:
 
 
 @task("crawl.back_up")
-def back_up(run: Run) -> str:
+def back_up(run: Attempt) -> str:
     return back_up_nightly(run.folder).name
 
 

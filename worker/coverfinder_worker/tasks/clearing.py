@@ -7,13 +7,13 @@ from typing import Any
 from coverfinder.base.errors import CoverfinderError
 from coverfinder.base.settings import Settings
 from coverfinder.jobs.uploads import job_id_of, uploads_of
-from coverfinder_worker.running import Run, task
+from coverfinder_worker.running import Attempt, task
 
 KEEP_ORIGINALS_S = 15 * 60  # they may hold a GPS position
 
 
 @task("crawl.clear_away")
-def clear_away(run: Run) -> None:
+def clear_away(run: Attempt) -> None:
     """Deletes the files of expired jobs, and leaves of a finished job's photos only the copies for the page."""
     old = time.time() - KEEP_ORIGINALS_S  # a younger file's record may be just about to be written
     for path in run.folder.uploads.glob("*"):

@@ -18,7 +18,7 @@ from coverfinder.sources.registry import crawl_lock
 from coverfinder.sources.store import sources
 from coverfinder_crawler.crawling import Crawler
 from coverfinder_crawler.review import answer_lookups, complete_scanned_isbns
-from coverfinder_worker.running import Run, task
+from coverfinder_worker.running import Attempt, task
 
 _LOOK_EVERY_S = 2
 _INDEX_EVERY_S = 30  # so that the covers of a long crawl can be matched as they come
@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 
 @task("crawl.run")
-def crawl_queued(run: Run) -> None:
+def crawl_queued(run: Attempt) -> None:
     """A source stays queued until its run ends, so a job that is tried again carries on with it."""
     indexed_at = time.monotonic()
     with crawl_lock(run.folder), Catalogue(run.folder) as catalogue:
@@ -46,14 +46,14 @@ def crawl_queued(run: Run) -> None:
 
 
 @task("crawl.nightly")
-def crawl_nightly(run: Run) -> None:
+def crawl_nightly(run: Attempt) -> None:
     with Catalogue(run.folder) as catalogue:
         sources.queue_sources(catalogue, [source.id for source in sources.list_sources(catalogue)])
     run.change(lambda job: job.pass_to(crawl_queued.name, {}))
 
 
 @task("crawl.lookups")
-def look_up(run: Run) -> None:
+def look_up(run: Attempt) -> None:
     with Catalogue(run.folder) as catalogue:
         crawler = Crawler(run.settings, catalogue)
         answer_lookups(crawler)

@@ -12,14 +12,14 @@ from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.places import ensure_place
 from coverfinder.jobs.records import USE_RESULTS
 from coverfinder.scans.store.scans import open_scan, scan_of_job
-from coverfinder_worker.running import Run, task
+from coverfinder_worker.running import Attempt, task
 
 if TYPE_CHECKING:
     from coverfinder.scans.tracking.shelf_index import ShelfIndex
 
 
 @task(USE_RESULTS)
-def use_results(run: Run, place: str | None, scan: int | None, find: int | None) -> dict[str, Any]:
+def use_results(run: Attempt, place: str | None, scan: int | None, find: int | None) -> dict[str, Any]:
     outcome: dict[str, Any] = {}
     with Catalogue(run.folder) as catalogue:
         if find:
@@ -33,14 +33,14 @@ def use_results(run: Run, place: str | None, scan: int | None, find: int | None)
 
 
 @task("library.settle_scan")
-def settle_scan(run: Run, scan: int) -> None:
+def settle_scan(run: Attempt, scan: int) -> None:
     from coverfinder.scans import recording
 
     with Catalogue(run.folder) as catalogue:
         recording.settle_scan(catalogue, _shelf_index(run.folder), scan)
 
 
-def _point(run: Run, catalogue: Catalogue, book_id: int) -> list[Any]:
+def _point(run: Attempt, catalogue: Catalogue, book_id: int) -> list[Any]:
     from coverfinder.photos.photo import Photo
     from coverfinder.scans.locating import point_to
 
@@ -51,7 +51,7 @@ def _point(run: Run, catalogue: Catalogue, book_id: int) -> list[Any]:
     ]
 
 
-def _record(run: Run, catalogue: Catalogue, scan_id: int) -> list[int]:
+def _record(run: Attempt, catalogue: Catalogue, scan_id: int) -> list[int]:
     from coverfinder.photos.photo import Photo
     from coverfinder.scans import recording
 

@@ -7,9 +7,8 @@ import cv2
 import numpy as np
 
 from coverfinder.books.records import PictureKind
-from coverfinder.photos.distortions import convolve, gaussian_kernel, line_kernel
+from coverfinder.photos.distortions import Distortion, convolve, gaussian_kernel, line_kernel
 from coverfinder.recognition.covers.verification import Scrutiny
-from coverfinder.recognition.results import Distortion
 from coverfinder.retrieval.features import FeatureOptions, Features, extract_features
 from coverfinder.retrieval.inverted_file import SearchOptions
 
@@ -17,7 +16,7 @@ _MAX_ENLARGEMENT = 1.5  # beyond it, the smallest features are only the resampli
 
 
 @dataclass(frozen=True)
-class Look:
+class SearchPass:
     """One try at a photo."""
 
     side_px: int
@@ -28,16 +27,16 @@ class Look:
 
 @dataclass(frozen=True)
 class Expert:
-    name: str  # of the bank that it searches
+    name: str  # of the subindex that it searches
     kinds: tuple[PictureKind, ...]
     picture_area_px: int  # by area and not by side, so that a thin spine keeps its lettering
     renderings: Callable[[np.ndarray], Sequence[np.ndarray]]
     picture_features: FeatureOptions  # for each rendering
-    looks: tuple[Look, ...]  # coarse to fine
+    passes: tuple[SearchPass, ...]  # coarse to fine
     min_score: float  # of a placement worth checking
     scrutiny: Scrutiny
     search_options: SearchOptions = field(default_factory=SearchOptions)
-    is_urgent: bool = False  # its bank is extended with every change, not in the background
+    is_urgent: bool = False  # its subindex is extended with every change, not in the background
     smoothing_px: float = 0  # of the photo
 
     def describe_picture(self, grey: np.ndarray) -> tuple[Features, int]:
@@ -63,24 +62,26 @@ SHARP = Expert(
     picture_area_px=82_000,  # 234 x 350
     renderings=lambda grey: [grey],
     picture_features=FeatureOptions(640, scale_preference=0.25),
-    looks=(Look(544, 210), Look(2048, 600, batches=2, min_features=2000)),
+    passes=(SearchPass(544, 210), SearchPass(2048, 600, batches=2, min_features=2000)),
     min_score=0.7,
     scrutiny=Scrutiny(),
     is_urgent=True,
 )
-NOISE = replace(SHARP, looks=(Look(400, 130), Look(1024, 260)), smoothing_px=0.6, scrutiny=Scrutiny(area_px=12_000))
+NOISE = replace(
+    SHARP, passes=(SearchPass(400, 130), SearchPass(1024, 260)), smoothing_px=0.6, scrutiny=Scrutiny(area_px=12_000)
+)
 MOTION = Expert(
     name="motion",
     kinds=("cover",),
     picture_area_px=11_000,  # 86 x 128
     renderings=_shaken,
     picture_features=FeatureOptions(85, min_contrast=0.15),
-    looks=(Look(224, 60), Look(512, 90), Look(1280, 200)),
+    passes=(SearchPass(224, 60), SearchPass(512, 90), SearchPass(1280, 200)),
     min_score=0.5,
     scrutiny=Scrutiny(area_px=12_000, is_blurred=True),
     search_options=SearchOptions(probes=8, beam=8),  # blurred features are few, and stray further
 )
 DEFOCUS = replace(MOTION, name="defocus", renderings=_defocused, picture_features=FeatureOptions(110, min_contrast=0.1))
 
-BANKS = (SHARP, MOTION, DEFOCUS)  # noise moves features little, so its expert searches the sharp bank
+INDEXED_EXPERTS = (SHARP, MOTION, DEFOCUS)  # noise moves features little, so its expert searches the sharp subindex
 EXPERTS: dict[Distortion, Expert] = {"none": SHARP, "motion": MOTION, "defocus": DEFOCUS, "noise": NOISE}

@@ -16,7 +16,7 @@ _UNDECIDED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Detection:
     picture: Picture
     book: Book
     score: float  # of the vote that proposed it
@@ -38,43 +38,43 @@ class Sighting:
 
 
 @dataclass(frozen=True, eq=False)
-class Spot:
+class Instance:
     """One physical book."""
 
-    sightings: list[Sighting]  # best first, one a book
+    detections: list[Detection]  # best first, one a book
     probability: float  # that it is the first
 
     @property
-    def best(self) -> Sighting:
-        return self.sightings[0]
+    def best(self) -> Detection:
+        return self.detections[0]
 
 
-def group_into_spots(sightings: Sequence[Sighting], map_cells: int) -> list[Spot]:
-    def merit(sighting: Sighting) -> tuple[bool, float]:
-        evidence = sighting.verdict.evidence
+def group_into_instances(detections: Sequence[Detection], map_cells: int) -> list[Instance]:
+    def merit(detection: Detection) -> tuple[bool, float]:
+        evidence = detection.verdict.evidence
         return (
-            sighting.is_likely,
-            evidence.likeness - evidence.doubt if sighting.is_likely else sighting.verdict.probability,
+            detection.is_likely,
+            evidence.likeness - evidence.doubt if detection.is_likely else detection.verdict.probability,
         )
 
     owners = np.zeros(map_cells, np.int32)
-    groups: list[list[Sighting]] = []
-    for sighting in sorted(sightings, key=merit, reverse=True):
-        owner = int(np.bincount(owners[sighting.footprint], minlength=1).argmax())
-        owner = owner or next((number for number, group in enumerate(groups, 1) if _coincide(group[0], sighting)), 0)
-        if not owner and sighting.verdict.probability >= _WORTH_MENTIONING:
-            groups.append([sighting])
-            owners[sighting.footprint] = len(groups)
-        elif owner and all(other.book.id != sighting.book.id for other in groups[owner - 1]):
-            groups[owner - 1].append(sighting)
-    return [Spot(group, _probability(group)) for group in groups]
+    groups: list[list[Detection]] = []
+    for detection in sorted(detections, key=merit, reverse=True):
+        owner = int(np.bincount(owners[detection.footprint], minlength=1).argmax())
+        owner = owner or next((number for number, group in enumerate(groups, 1) if _coincide(group[0], detection)), 0)
+        if not owner and detection.verdict.probability >= _WORTH_MENTIONING:
+            groups.append([detection])
+            owners[detection.footprint] = len(groups)
+        elif owner and all(other.book.id != detection.book.id for other in groups[owner - 1]):
+            groups[owner - 1].append(detection)
+    return [Instance(group, _probability(group)) for group in groups]
 
 
-def _coincide(a: Sighting, b: Sighting) -> bool:
+def _coincide(a: Detection, b: Detection) -> bool:
     return areas.overlap(a.verdict.quad, b.verdict.quad) > 0.75
 
 
-def _probability(group: list[Sighting]) -> float:
+def _probability(group: list[Detection]) -> float:
     """A book with a look-alike in the catalogue is named only if the photo shows what sets the two apart."""
     best = group[0]
     for rival in group[1:] if best.is_likely else ():

@@ -1,4 +1,4 @@
-"""Looking for the catalogue's pictures in one photo, a look at a time."""
+"""Looking for the catalogue's pictures in one photo, a pass at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,8 +13,8 @@ from coverfinder.photos import areas, geometry
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.quality import Quality, assess
 from coverfinder.photos.spectrum import SIDE_PX
-from coverfinder.recognition.covers.experts import Expert, Look
-from coverfinder.recognition.covers.instances import Sighting, Spot, group_into_spots
+from coverfinder.recognition.covers.experts import Expert, SearchPass
+from coverfinder.recognition.covers.instances import Detection, Instance, group_into_instances
 from coverfinder.recognition.covers.resampling import Resampler
 from coverfinder.recognition.covers.verification import Scrutiny, Verdict, proposed_quad, verify
 from coverfinder.retrieval.alignment import pair_directly
@@ -24,7 +24,7 @@ from coverfinder.retrieval.voting import Placement, vote
 
 WORKING_SIDE_PX = 2048
 _MAP_SIDE_PX = 384  # of the map of what is explained
-_WELL_SEEN_PX = 105  # a book smaller than this in a look may have a look-alike that the look missed
+_WELL_SEEN_PX = 105  # a book smaller than this in a pass may have a look-alike that the pass missed
 _MAX_PLACEMENTS = 600
 _MAX_RIVALS = 4
 _FAMILY_SHARE = 0.25
@@ -42,7 +42,7 @@ ReadPicture = Callable[[str], np.ndarray | None]  # by digest
 
 @dataclass(frozen=True, eq=False)
 class Retrieval:
-    """What one look brought up."""
+    """What one pass brought up."""
 
     features: Features  # in pixels of the search's `grey`, measured from its corner
     pairs: Pairs
@@ -55,37 +55,37 @@ class Search:
         self.index, self.read_picture, self.photo = index, read_picture, photo
         self.grey = photo.grey_near(WORKING_SIDE_PX)
         self.resampler = Resampler(self.grey)
-        self.sightings: list[Sighting] = []
+        self.detections: list[Detection] = []
         self.retrievals: list[Retrieval] = []
         self._wanted = wanted
-        self._finest_scale = np.inf  # pixels of `grey` a pixel of the finest look so far
+        self._finest_scale = np.inf  # pixels of `grey` a pixel of the finest pass so far
         self._checked: list[tuple[tuple[int, Scrutiny], np.ndarray]] = []
         self._map_scale = _MAP_SIDE_PX / max(self.grey.shape)
         self._map_size = tuple(int(side * self._map_scale) + 1 for side in self.grey.shape[::-1])
-        self._owners = np.zeros(self._map_size[::-1], np.int32)  # 0, or 1 + the number of the sighting that explains it
+        self._owners = np.zeros(self._map_size[::-1], np.int32)  # 0, or 1 + the number of its detection
 
-    def look(self, expert: Expert, look: Look) -> None:
+    def run_pass(self, expert: Expert, search_pass: SearchPass) -> None:
         """Retrieve from what is not yet explained, and check what comes up.
 
         Bold covers take most of the first batch of features. Once they are explained, the next goes to the faint ones.
         """
-        bank = self.index.banks.get(expert.name)
-        if bank is None:
+        subindex = self.index.subindexes.get(expert.name)
+        if subindex is None:
             return
         features, pairs = Features.joined([]), None
-        for batch in self.batches(expert, look):
-            found = search(bank.tree, bank.files, self._wanted, batch.descriptors, expert.search_options)
+        for batch in self.batches(expert, search_pass):
+            found = search(subindex.tree, subindex.files, self._wanted, batch.descriptors, expert.search_options)
             pairs = found if pairs is None else pairs.extended(self.owners_at(features.points) == 0, found)
             features = Features.joined([features, batch])
             placements = vote(features, pairs, expert.min_score, _MAX_PLACEMENTS)
             self.retrievals.append(Retrieval(features, pairs, placements))
             self.check_all(placements, expert.scrutiny)
-        if pairs is not None and look.batches > 1 and len(self.likely_sightings()) >= _A_DISPLAY:
+        if pairs is not None and search_pass.batches > 1 and len(self.likely_detections()) >= _A_DISPLAY:
             self.check_all(vote(features, self._like_those_found(features, pairs), _FAINT_SCORE, 100), expert.scrutiny)
 
     def _like_those_found(self, features: Features, pairs: Pairs) -> Pairs:
         """Books shown together have much the same size and way up. Among such pairs, a few votes mean something."""
-        found = self.likely_sightings()
+        found = self.likely_detections()
         downs = np.array(
             [complex(*(one.verdict.quad[3] - one.verdict.quad[0])) for one in found[:: len(found) // 8 + 1]]
         )
@@ -101,22 +101,22 @@ class Search:
             return
         thorough = replace(expert.picture_features, max_features=2 * expert.picture_features.max_features)
         known, side_px = replace(expert, picture_features=thorough).describe_picture(pixels)
-        features = next(self.batches(expert, expert.looks[0]))
+        features = next(self.batches(expert, expert.passes[0]))
         pairs = pair_directly(features, known, picture.id, side_px)
         self.check_all(vote(features, pairs, _SEEKING_SCORE, _PATIENCE), expert.scrutiny)
 
-    def batches(self, expert: Expert, look: Look) -> Iterator[Features]:
-        small = self.resampler.reduced(look.side_px)
+    def batches(self, expert: Expert, search_pass: SearchPass) -> Iterator[Features]:
+        small = self.resampler.reduced(search_pass.side_px)
         if expert.smoothing_px:
             small = cv2.GaussianBlur(small, (0, 0), expert.smoothing_px)
         scale = np.float32(max(self.grey.shape) / max(small.shape))
         keypoints = Keypoints(small, replace(expert.picture_features, scale_preference=0))
-        for batch in range(look.batches):
+        for batch in range(search_pass.batches):
             enough_px = 0 if batch else _WELL_SEEN_PX * self._finest_scale
-            settled = np.array([False, *(sighting.size_px >= enough_px for sighting in self.sightings)])
+            settled = np.array([False, *(detection.size_px >= enough_px for detection in self.detections)])
             open_cells = ~settled[self._owners]
             self._finest_scale = min(self._finest_scale, float(scale))
-            budget = max(small.size / look.pixels_a_feature, look.min_features)
+            budget = max(small.size / search_pass.pixels_a_feature, search_pass.min_features)
             found = keypoints.take(int(budget * open_cells.mean()), open_cells)
             yield replace(found, points=(found.points + 0.5) * scale, scales=found.scales * scale)
 
@@ -126,26 +126,26 @@ class Search:
         A near miss, or a rival that fits too, suggests a family of look-alikes with the right one further down. Those
         use up less patience, or add to it.
         """
-        fruitless, rivals = 0.0, np.zeros(len(self.sightings) + len(placements) + 1)
+        fruitless, rivals = 0.0, np.zeros(len(self.detections) + len(placements) + 1)
         for placement in placements:
             owner = int(np.bincount(self.owners_at(placement.photo_points)).argmax())
             if owner:
-                if rivals[owner] < _MAX_RIVALS and self._is_rival(placement, self.sightings[owner - 1]):
-                    sighting = self.check(placement, scrutiny, self.sightings[owner - 1].verdict)
-                    rivals[owner] += 1 if sighting is None else -1 if sighting.is_likely else _FAMILY_SHARE
-            elif fruitless < patience + len(self.likely_sightings()) // 2:
-                sighting = self.check(placement, scrutiny)
-                is_near = sighting is not None and sighting.verdict.evidence.likeness > _NEAR_MISS
-                fruitless = 0 if sighting and sighting.is_likely else fruitless + (_FAMILY_SHARE if is_near else 1)
+                if rivals[owner] < _MAX_RIVALS and self._is_rival(placement, self.detections[owner - 1]):
+                    detection = self.check(placement, scrutiny, self.detections[owner - 1].verdict)
+                    rivals[owner] += 1 if detection is None else -1 if detection.is_likely else _FAMILY_SHARE
+            elif fruitless < patience + len(self.likely_detections()) // 2:
+                detection = self.check(placement, scrutiny)
+                is_near = detection is not None and detection.verdict.evidence.likeness > _NEAR_MISS
+                fruitless = 0 if detection and detection.is_likely else fruitless + (_FAMILY_SHARE if is_near else 1)
 
-    def check(self, placement: Placement, scrutiny: Scrutiny, to_beat: Verdict | None = None) -> Sighting | None:
+    def check(self, placement: Placement, scrutiny: Scrutiny, to_beat: Verdict | None = None) -> Detection | None:
         pixels = self.read_picture(self.index.table.picture(placement.picture_id).digest)
         quad = None if pixels is None else proposed_quad(placement, pixels)
         return None if quad is None else self.check_at(placement.picture_id, quad, scrutiny, placement.score, to_beat)
 
     def check_at(
         self, picture_id: int, quad: np.ndarray, scrutiny: Scrutiny, score: float = 0, to_beat: Verdict | None = None
-    ) -> Sighting | None:
+    ) -> Detection | None:
         if any(other == (picture_id, scrutiny) and areas.overlap(quad, at) > 0.9 for other, at in self._checked):
             return None
         self._checked.append(((picture_id, scrutiny), quad))
@@ -157,33 +157,33 @@ class Search:
         if verdict is None:
             return None
         footprint = verdict.footprint(geometry.scaling(self._map_scale), self._map_size)
-        sighting = Sighting(picture, self.index.table.book(picture.book_id), score, verdict, footprint)
-        self.sightings.append(sighting)
-        if sighting.is_likely:
+        detection = Detection(picture, self.index.table.book(picture.book_id), score, verdict, footprint)
+        self.detections.append(detection)
+        if detection.is_likely:
             owners = self._owners.ravel()
-            owners[footprint[owners[footprint] == 0]] = len(self.sightings)
-        return sighting
+            owners[footprint[owners[footprint] == 0]] = len(self.detections)
+        return detection
 
     def owners_at(self, points: np.ndarray) -> np.ndarray:
         columns, rows = (points * self._map_scale).astype(np.intp).T
         return self._owners[np.minimum(rows, len(self._owners) - 1), np.minimum(columns, self._map_size[0] - 1)]
 
-    def likely_sightings(self) -> list[Sighting]:
-        return [sighting for sighting in self.sightings if sighting.is_likely]
+    def likely_detections(self) -> list[Detection]:
+        return [detection for detection in self.detections if detection.is_likely]
 
     @cached_property
     def quality(self) -> Quality:
         return assess(self.resampler.reduced(SIDE_PX))
 
-    def spots(self) -> list[Spot]:
-        return group_into_spots(self.sightings, self._owners.size)
+    def instances(self) -> list[Instance]:
+        return group_into_instances(self.detections, self._owners.size)
 
     def in_photo(self, quad: np.ndarray) -> np.ndarray:
         """From pixels of `grey` to those of the full-size photo."""
         return quad * np.divide((self.photo.width, self.photo.height), self.grey.shape[::-1])
 
     @staticmethod
-    def _is_rival(placement: Placement, found: Sighting) -> bool:
+    def _is_rival(placement: Placement, found: Detection) -> bool:
         """Another picture, of about the same size and way up, that a fair share of the votes went to."""
         if placement.picture_id == found.picture.id or placement.score < 0.15 * found.score:
             return False

@@ -7,16 +7,16 @@ import numpy as np
 
 from coverfinder.photos import areas, geometry
 from coverfinder.photos.photo import Photo
-from coverfinder.recognition import fusion as views
+from coverfinder.recognition import fusion
 from coverfinder.recognition.covers.experts import EXPERTS
-from coverfinder.recognition.covers.instances import Sighting, Spot
+from coverfinder.recognition.covers.instances import Detection, Instance
 from coverfinder.recognition.covers.search import Search
 from coverfinder.retrieval.alignment import align
 from coverfinder.retrieval.features import FeatureOptions, Features, extract_features
 
 _ALIGNMENT_SIDE_PX = 1024
 _ALIGNMENT_FEATURES = FeatureOptions(2500)
-_SAME_SPOT = 0.4  # overlap; parallax moves a book a little from where the homography puts it
+_SAME_INSTANCE = 0.4  # overlap; parallax moves a book a little from where the homography puts it
 _LEADS_OF_AN_EMPTY_VIEW = 2
 
 Fuse = Callable[[np.ndarray], np.ndarray]
@@ -52,78 +52,80 @@ class Alignments:
         return self._features[view]
 
 
-def combine(searches: Sequence[Search], alignments: Alignments, fuse: Fuse = views.fuse) -> list[list[Spot]]:
-    """Each view's spots, with probabilities that draw on all the views."""
+def combine(searches: Sequence[Search], alignments: Alignments, fuse: Fuse = fusion.fuse) -> list[list[Instance]]:
+    """Each view's instances, with probabilities that draw on all the views."""
 
-    def carried(sighting: Sighting, source: int, target: int) -> np.ndarray | None:
+    def carried(detection: Detection, source: int, target: int) -> np.ndarray | None:
         homography = alignments(source, target)
         if homography is None:
             return None
-        moved = geometry.project(homography, searches[source].in_photo(sighting.verdict.quad))
+        moved = geometry.project(homography, searches[source].in_photo(detection.verdict.quad))
         return (moved / searches[target].in_photo(np.ones(2))).astype(np.float32)
 
     leads = [_leads(search) for search in searches]
     for target, search in enumerate(searches):
         sought: set[int] = set()
-        for source, sighting in ((source, one) for source, own in enumerate(leads) if source != target for one in own):
-            _follow(search, sighting, carried(sighting, source, target), sought)
+        for source, detection in ((source, one) for source, own in enumerate(leads) if source != target for one in own):
+            _follow(search, detection, carried(detection, source, target), sought)
 
-    spots = [search.spots() for search in searches]
+    instances = [search.instances() for search in searches]
 
-    def counterpart(spot: Spot, source: int, target: int) -> Spot | None:
-        quad = carried(spot.best, source, target)
+    def counterpart(instance: Instance, source: int, target: int) -> Instance | None:
+        quad = carried(instance.best, source, target)
         if quad is None:
-            same = [other for other in spots[target] if other.best.book.id == spot.best.book.id]
+            same = [other for other in instances[target] if other.best.book.id == instance.best.book.id]
         else:
-            same = [other for other in spots[target] if areas.overlap(quad, other.best.verdict.quad) > _SAME_SPOT]
+            same = [
+                other for other in instances[target] if areas.overlap(quad, other.best.verdict.quad) > _SAME_INSTANCE
+            ]
         return max(same, key=lambda other: other.probability, default=None)
 
-    def fused(spot: Spot, source: int) -> Spot:
-        others = (counterpart(spot, source, target) for target in range(len(spots)) if target != source)
-        return _fused(spot, [other for other in others if other], fuse)
+    def fused(instance: Instance, source: int) -> Instance:
+        others = (counterpart(instance, source, target) for target in range(len(instances)) if target != source)
+        return _fused(instance, [other for other in others if other], fuse)
 
-    return [[fused(spot, source) for spot in own] for source, own in enumerate(spots)]
-
-
-def _leads(search: Search) -> list[Sighting]:
-    spots = [spot.best for spot in search.spots()]
-    return spots or sorted(search.sightings, key=lambda one: one.verdict.evidence.doubt)[:_LEADS_OF_AN_EMPTY_VIEW]
+    return [[fused(instance, source) for instance in own] for source, own in enumerate(instances)]
 
 
-def _follow(search: Search, lead: Sighting, quad: np.ndarray | None, sought: set[int]) -> None:
+def _leads(search: Search) -> list[Detection]:
+    instances = [instance.best for instance in search.instances()]
+    return instances or sorted(search.detections, key=lambda one: one.verdict.evidence.doubt)[:_LEADS_OF_AN_EMPTY_VIEW]
+
+
+def _follow(search: Search, lead: Detection, quad: np.ndarray | None, sought: set[int]) -> None:
     """Check where the alignment puts the book; failing that, look for that one picture all over the view."""
     expert = EXPERTS[search.quality.distortion]
-    found = search.likely_sightings()
+    found = search.likely_detections()
     if quad is not None:
         in_view = areas.share_inside(quad, geometry.rectangle(search.resampler.width, search.resampler.height)) > 0.3
         if not in_view or any(areas.overlap(quad, one.verdict.quad) > 0.75 for one in found):
             return
-        sighting = search.check_at(lead.picture.id, quad, expert.scrutiny)
-        if sighting and sighting.is_likely:
+        detection = search.check_at(lead.picture.id, quad, expert.scrutiny)
+        if detection and detection.is_likely:
             return
     if lead.picture.id not in sought and all(one.book.id != lead.book.id for one in found):
         sought.add(lead.picture.id)
         search.seek(lead.picture, expert)
 
 
-def _fused(spot: Spot, others: Sequence[Spot], fuse: Fuse) -> Spot:
+def _fused(instance: Instance, others: Sequence[Instance], fuse: Fuse) -> Instance:
     if not others:
-        return spot
-    group = [spot, *others]
+        return instance
+    group = [instance, *others]
     shortlist = list(dict.fromkeys(one.best.book.id for one in group))
     support = sum(one.best.verdict.evidence.support for one in group if one.best.book.id == shortlist[0])
     opinions = np.array([_opinion(one, shortlist, support) for one in group])
-    return replace(spot, probability=float(fuse(opinions)[0]))
+    return replace(instance, probability=float(fuse(opinions)[0]))
 
 
-def _opinion(spot: Spot, shortlist: list[int], pooled_support: float) -> np.ndarray:
+def _opinion(instance: Instance, shortlist: list[int], pooled_support: float) -> np.ndarray:
     """One view's probabilities over the shortlist and "none".
 
-    Weak sightings of one book pool their support. A blurred view that finds fault may merely be blurred, so most of
+    Weak detections of one book pool their support. A blurred view that finds fault may merely be blurred, so most of
     what it withholds from its book is spread evenly, which makes it an unsure view and not a contrary one.
     """
-    verdict, column = spot.best.verdict, shortlist.index(spot.best.book.id)
-    probability = spot.probability
+    verdict, column = instance.best.verdict, shortlist.index(instance.best.book.id)
+    probability = instance.probability
     if column == 0 and probability == verdict.probability:  # not held back by a rival
         probability = verdict.probability_with(pooled_support)
     unsure = (1 - probability) * (0.8 if verdict.scrutiny.is_blurred else 0.2)

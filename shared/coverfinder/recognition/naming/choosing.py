@@ -25,7 +25,7 @@ _LEAST_SHARE = 0.5  # of a title, or else its author, for a book to be a candida
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Naming:
     face: Face
     tokens: list[Token]
     candidates: list[Candidate]  # one edition of each work, likeliest first; what their scores leave of 1 is "none"
@@ -47,10 +47,10 @@ class Verdict:
         return Unknown(corners, self.face.text, title, authors, candidates[:_CANDIDATES], self.face.kind)
 
 
-def judge(face: Face, titles: TitleIndex) -> Verdict:
+def judge(face: Face, titles: TitleIndex) -> Naming:
     tokens = tokenise(face.lines, titles)
     if not tokens:
-        return Verdict(face, tokens, [])
+        return Naming(face, tokens, [])
     lines = [" ".join(term for token in line for term in token.terms) for _, line in groupby(tokens, lambda t: t.line)]
     text = "".join(token.key for token in tokens)
     works: dict[int, dict[str, Book]] = {}
@@ -67,10 +67,10 @@ def judge(face: Face, titles: TitleIndex) -> Verdict:
     best = [best[i] for i, entry in enumerate(entries) if not any(entry.may_be(other, text) for other in entries[:i])]
     weights = np.exp([odds for odds, _ in best])
     scores = weights / (1 + weights.sum())
-    return Verdict(face, tokens, [Candidate(book, float(p)) for (_, book), p in zip(best, scores, strict=True)])
+    return Naming(face, tokens, [Candidate(book, float(p)) for (_, book), p in zip(best, scores, strict=True)])
 
 
-def name_faces(faces: Sequence[Face], titles: TitleIndex) -> list[Verdict]:
+def name_faces(faces: Sequence[Face], titles: TitleIndex) -> list[Naming]:
     """Where an edge was missed or imagined, the names that result decide how the faces are cut."""
     verdicts = [part for face in faces for part in _split(judge(face, titles), titles)]
     verdicts = _joined(verdicts, titles)
@@ -81,7 +81,7 @@ def name_faces(faces: Sequence[Face], titles: TitleIndex) -> list[Verdict]:
     return [replace(v, candidates=[replace(c, score=0.8 * c.score) for c in v.candidates]) for v in verdicts]
 
 
-def _split(whole: Verdict, titles: TitleIndex) -> list[Verdict]:
+def _split(whole: Naming, titles: TitleIndex) -> list[Naming]:
     """Two books, if each side of some clear lane down the spine names one."""
     face = whole.face
     long_words = [token.key for token in whole.tokens if len(token.key) > 3]
@@ -110,9 +110,9 @@ def _split(whole: Verdict, titles: TitleIndex) -> list[Verdict]:
     return [whole]
 
 
-def _joined(verdicts: list[Verdict], titles: TitleIndex) -> list[Verdict]:
+def _joined(verdicts: list[Naming], titles: TitleIndex) -> list[Naming]:
     """One book, if two faces that touch show the same one from two sides, or name it only when read as one."""
-    kept: list[Verdict] = []
+    kept: list[Naming] = []
     for verdict in sorted(verdicts, key=lambda verdict: -area(verdict.face.quad)):
         for i, other in enumerate(kept):
             if verdict.book and other.book:
@@ -132,7 +132,7 @@ def _two_sides(a: Face, b: Face) -> bool:
     return one_book(a.quad, b.quad) or ((crosswise or a.kind != b.kind) and _touch(a.quad, b.quad))
 
 
-def _read_as_one(a: Verdict, b: Verdict, titles: TitleIndex) -> Verdict | None:
+def _read_as_one(a: Naming, b: Naming, titles: TitleIndex) -> Naming | None:
     best = max(a.probability, b.probability)
     if not (a.tokens and b.tokens and 0.01 < best < SURE and _touch(a.face.quad, b.face.quad)):
         return None

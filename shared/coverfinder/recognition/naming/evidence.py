@@ -24,7 +24,7 @@ _MAX_TERMS = 40  # of any one field
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedTitle:
     """A book's fields, as terms."""
 
     title: list[str]
@@ -34,7 +34,7 @@ class Entry:
     surnames: list[str]
     given_names: list[str]
 
-    def may_be(self, other: "Entry", text: str) -> bool:
+    def may_be(self, other: "ListedTitle", text: str) -> bool:
         """Whether the two could be one work: the same title, and no author against it but those that the text has."""
         same = [t for t in self.title if t not in SMALL_WORDS] == [t for t in other.title if t not in SMALL_WORDS]
         credited = all(any(name in text for name in entry.surnames) for entry in (self, other))
@@ -42,15 +42,15 @@ class Entry:
 
 
 @lru_cache(maxsize=4096)
-def entry_of(book: Book) -> Entry:
+def entry_of(book: Book) -> ListedTitle:
     parts = split_title(book.title)
     surnames = [name for name in map(surname, book.authors[:6]) if name]
     given = [term for author in book.authors[:6] for term in fold(author).split() if term not in surnames]
     title, subtitle, notes = (terms(text)[:_MAX_TERMS] for text in (parts.main, parts.subtitle, parts.notes))
-    return Entry(title, subtitle, parts.volume, notes, surnames, given)
+    return ListedTitle(title, subtitle, parts.volume, notes, surnames, given)
 
 
-def rough_share(entry: Entry, text: str) -> float:
+def rough_share(entry: ListedTitle, text: str) -> float:
     """A quick upper guess at how much of the title and surname stand in the face's text, spaces taken out."""
     wanted = [term for term in entry.title if term not in SMALL_WORDS] or entry.title
     found = sum(
@@ -60,7 +60,7 @@ def rough_share(entry: Entry, text: str) -> float:
     return share * (1 + 0.02 * found) + 0.5 * any(name in text for name in entry.surnames)
 
 
-def log_odds(entry: Entry, tokens: Sequence[Token]) -> float:
+def log_odds(entry: ListedTitle, tokens: Sequence[Token]) -> float:
     pool = Pool(tokens)
     title = pool.take_all(entry.title)
     hits = [hit for hit, term in zip(title, entry.title, strict=True) if hit and term not in SMALL_WORDS]
@@ -108,7 +108,7 @@ def _strangers(tokens: Sequence[Token], left: Sequence[Piece]) -> int:
     return sum(piece.text.isalpha() and letter_count(piece.text) > 2 for piece in named)
 
 
-def _title_odds(entry: Entry, found: Sequence[Found | None], clean: bool) -> tuple[float, float]:
+def _title_odds(entry: ListedTitle, found: Sequence[Found | None], clean: bool) -> tuple[float, float]:
     """The odds, and how far the title falls short, from 0 to 1. A `clean` reading seldom loses a word."""
     letters = lost = cost = 0.0
     lost_number = False
@@ -129,7 +129,7 @@ def _title_odds(entry: Entry, found: Sequence[Found | None], clean: bool) -> tup
     return odds, 1.0 if disorder or lost_number else missing
 
 
-def _author_found(entry: Entry, pool: Pool) -> float:
+def _author_found(entry: ListedTitle, pool: Pool) -> float:
     """From 0 to a little over 1. A given name alone counts for little, but more than nothing."""
     best = 0.0
     for name in entry.surnames:
@@ -158,7 +158,7 @@ def _take_volume(volume: str, pool: Pool) -> bool:
 
 
 def _volume_cost(
-    entry: Entry, tokens: Sequence[Token], left: Sequence[Piece], size: float, seen: bool, subtitle: float
+    entry: ListedTitle, tokens: Sequence[Token], left: Sequence[Piece], size: float, seen: bool, subtitle: float
 ) -> float:
     stated = stated_volume(" ".join(token.printed for token in tokens))
     known = {entry.volume, *map(number, entry.title + entry.subtitle + entry.notes)}

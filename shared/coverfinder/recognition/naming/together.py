@@ -11,32 +11,32 @@ from coverfinder.photos.areas import overlap
 from coverfinder.photos.boxes import TextBox, axis_of, quarter_turn
 from coverfinder.photos.geometry import project
 from coverfinder.recognition.fusion import fuse
-from coverfinder.recognition.naming.choosing import Verdict, judge
+from coverfinder.recognition.naming.choosing import Naming, judge
 from coverfinder.recognition.reading.lettering import Face, Line, best_of
 from coverfinder.recognition.results import Candidate
 
 Homographies = Callable[[int, int], np.ndarray | None]  # from the first view's pixels to the second's
-Sightings = dict[int, Verdict]  # of one book, by view
+NamingByView = dict[int, Naming]  # of one book, by view
 
 _MIN_OVERLAP = 0.4
 
 
-def combine(views: Sequence[Sequence[Verdict]], titles: TitleIndex, homography: Homographies) -> list[Sightings]:
-    """The books of all views. A book's sightings keep their own outlines, and share their text and candidates."""
+def combine(views: Sequence[Sequence[Naming]], titles: TitleIndex, homography: Homographies) -> list[NamingByView]:
+    """The books of all views. A book's namings keep their own outlines, and share their text and candidates."""
     combined = []
-    for sightings in _associate(views, homography):
-        if len(sightings) > 1:
-            pooled = judge(_pool(sightings, homography), titles)
-            candidates = _fused([*sightings.values(), pooled])
-            sightings = {
-                view: Verdict(replace(pooled.face, quad=own.face.quad), pooled.tokens, candidates)
-                for view, own in sightings.items()
+    for namings in _associate(views, homography):
+        if len(namings) > 1:
+            pooled = judge(_pool(namings, homography), titles)
+            candidates = _fused([*namings.values(), pooled])
+            namings = {
+                view: Naming(replace(pooled.face, quad=own.face.quad), pooled.tokens, candidates)
+                for view, own in namings.items()
             }
-        combined.append(sightings)
+        combined.append(namings)
     return combined
 
 
-def _associate(views: Sequence[Sequence[Verdict]], homography: Homographies) -> list[Sightings]:
+def _associate(views: Sequence[Sequence[Naming]], homography: Homographies) -> list[NamingByView]:
     """Best overlaps first, never two faces of one view, and never two that are surely different books."""
     links = []
     for i, j in combinations(range(len(views)), 2):
@@ -50,18 +50,18 @@ def _associate(views: Sequence[Sequence[Verdict]], homography: Homographies) -> 
         works = {verdict.book.work_id for verdict in both.values() if verdict.book and verdict.probability > 0.99}
         if len(both) == len(books[a]) + len(books[b]) and len(works) < 2:
             books.update(dict.fromkeys(both.values(), both))
-    return list({id(sightings): sightings for sightings in books.values()}.values())
+    return list({id(namings): namings for namings in books.values()}.values())
 
 
-def _pool(sightings: Sightings, homography: Homographies) -> Face:
+def _pool(namings: NamingByView, homography: Homographies) -> Face:
     """In the most legible view's frame, the best reading that any view has of each line."""
-    best, *others = sorted(sightings, key=lambda view: -sightings[view].face.legible_letters)
-    quad, lines = sightings[best].face.quad, list(sightings[best].face.lines)
+    best, *others = sorted(namings, key=lambda view: -namings[view].face.legible_letters)
+    quad, lines = namings[best].face.quad, list(namings[best].face.lines)
     across = quarter_turn(axis_of(quad))
     for view in others:
         if (best_from_view := homography(view, best)) is None:
             continue
-        face = sightings[view].face
+        face = namings[view].face
         parallax = across * ((quad - project(best_from_view, face.quad)).mean(axis=0) @ across)
         quads = [project(best_from_view, line.box.quad) + parallax for line in face.lines]
         lines = best_of(
@@ -70,7 +70,7 @@ def _pool(sightings: Sightings, homography: Homographies) -> Face:
     return Face.of(quad, lines)
 
 
-def _fused(verdicts: Sequence[Verdict]) -> list[Candidate]:
+def _fused(verdicts: Sequence[Naming]) -> list[Candidate]:
     """The last verdict is that of the pooled lines.
 
     A view that read only part of them has no right to say "none of these": that share of its doubt is spread evenly,

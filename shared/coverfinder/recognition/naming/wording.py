@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 from coverfinder.books.titles import UNSPACED, fold, without_edition
 from coverfinder.index.title_index import TitleIndex, WordUse
 from coverfinder.photos.boxes import quarter_turn
-from coverfinder.recognition.naming import known_words as vocabulary
+from coverfinder.recognition.naming import known_words
 from coverfinder.recognition.reading.lettering import Line
 
 Role = Literal["word", "name", "printing"]
@@ -94,7 +94,7 @@ def _runs_on(before: Line, after: Line) -> bool:
     offset = b.centre - a.centre
     along_gap = abs(offset @ a.along) - (a.length + b.length) / 2
     across_gap = abs(offset @ quarter_turn(a.along)) - (a.height + b.height) / 2
-    slight = any(fold(line.text) in vocabulary.SMALL_WORDS for line in (before, after))
+    slight = any(fold(line.text) in known_words.SMALL_WORDS for line in (before, after))
     return bool((slight or large < _SAME_SIZE * small) and along_gap < 0.1 * large and across_gap < 0.7 * large)
 
 
@@ -110,26 +110,30 @@ def _mark_shelf_marks(tokens: Sequence[Token]) -> None:
 def _mark_printing(phrase: list[Token]) -> None:
     keys = [token.key for token in phrase]
     text = "".join(keys)
-    about_printing = len(phrase) <= 3 and (keys[-1] in vocabulary.PRINTING_WORDS or keys[0] == "isbn")
+    about_printing = len(phrase) <= 3 and (keys[-1] in known_words.PRINTING_WORDS or keys[0] == "isbn")
     about_printing |= len(phrase) <= 6 and len(text) > 8 and fuzz.partial_ratio("bestsell", text) > 80
-    imprint = sum(len(term) for token in phrase for term in token.terms if term in vocabulary.IMPRINTS) > 0.6 * len(
+    imprint = sum(len(term) for token in phrase for term in token.terms if term in known_words.IMPRINTS) > 0.6 * len(
         text
     )
-    if about_printing or imprint or any(word in text for word in vocabulary.CHINESE_PUBLISHERS):
+    if about_printing or imprint or any(word in text for word in known_words.CHINESE_PUBLISHERS):
         for token in phrase:
             token.role = "printing"
     for i, key in enumerate(keys):
         if key in ("edition", "auflage"):
             for token in phrase[max(i - 1, 0) : i + 1]:
                 token.role = "printing"
-    if keys[-1] in vocabulary.IMPRINTS and (len(keys) == 1 or keys[-2] not in vocabulary.SMALL_WORDS) and len(keys) > 3:
+    if (
+        keys[-1] in known_words.IMPRINTS
+        and (len(keys) == 1 or keys[-2] not in known_words.SMALL_WORDS)
+        and len(keys) > 3
+    ):
         phrase[-1].role = "printing"
 
 
 def _mark_names(phrase: list[Token], uses: list[WordUse]) -> None:
     keys = [token.key for token in phrase]
     if has_han("".join(keys)):
-        if keys[-1][-1] in vocabulary.CHINESE_CREDITS:
+        if keys[-1][-1] in known_words.CHINESE_CREDITS:
             for token in phrase:
                 if token.line == phrase[-1].line and sum(len(t.key) for t in phrase if t.line == token.line) <= 12:
                     token.role = "name"
@@ -142,7 +146,7 @@ def _mark_names(phrase: list[Token], uses: list[WordUse]) -> None:
         i = max(end, i + 1)
     surnames = [use.surname > use.title for use in uses]
     unheard = [not any(use) and key.isalpha() for use, key in zip(uses, keys, strict=True)]
-    joints = [key == "and" or key in vocabulary.CREDIT_WORDS for key in keys]
+    joints = [key == "and" or key in known_words.CREDIT_WORDS for key in keys]
     listed = len(phrase) <= 2 or any(joints) or len({token.line for token in phrase}) > 1 or "," in phrase[0].printed
     if listed and all(map(any, zip(named, surnames, unheard, joints, strict=True))) and any(named + surnames):
         named = [True] * len(phrase)  # a list of people
@@ -163,11 +167,11 @@ def _end_of_name(phrase: list[Token], uses: list[WordUse], start: int) -> int:
         end += 1
     if end == start:
         return start
-    end += phrase[end].key in vocabulary.NAME_PARTICLES and end < len(phrase) - 1
+    end += phrase[end].key in known_words.NAME_PARTICLES and end < len(phrase) - 1
     last, use = phrase[end], uses[end]
-    if last.key in vocabulary.SMALL_WORDS or not last.key.isalpha() or last.printed.lower().endswith(("'s", "’s")):
+    if last.key in known_words.SMALL_WORDS or not last.key.isalpha() or last.printed.lower().endswith(("'s", "’s")):
         return start
-    if phrase[start].key not in vocabulary.GIVEN_NAMES and use.title > 2 * use.surname + 1:
+    if phrase[start].key not in known_words.GIVEN_NAMES and use.title > 2 * use.surname + 1:
         return start
     if end + 1 < len(phrase) and phrase[end + 1].key == "the" and use.title > use.surname:
         return start
@@ -179,6 +183,6 @@ def _end_of_name(phrase: list[Token], uses: list[WordUse], start: int) -> int:
 def _is_given(token: Token, use: WordUse, inside_name: bool) -> bool:
     if all(len(term) == 1 for term in token.terms) and token.key.isalpha():
         return inside_name or "." in token.printed
-    if token.key in vocabulary.SMALL_WORDS:
+    if token.key in known_words.SMALL_WORDS:
         return False
-    return token.terms[-1] in vocabulary.GIVEN_NAMES or (use.given_name > use.title and len(token.key) > 1)
+    return token.terms[-1] in known_words.GIVEN_NAMES or (use.given_name > use.title and len(token.key) > 1)

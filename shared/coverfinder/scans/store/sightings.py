@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from coverfinder.base.errors import NotFoundError
 from coverfinder.catalogue.database import Catalogue, json_list
-from coverfinder.recognition.results import Corners, Evidence
+from coverfinder.photos.corners import Corners
+from coverfinder.recognition.results import Evidence
 from coverfinder.scans.records import ScanPhoto, Sighting
 
 # Subqueries for a row of `spots`: the sighting that shows where it is, and the one that says most about what it is.

@@ -8,7 +8,7 @@ from coverfinder.base.errors import InvalidInputError, NotFoundError
 from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.copies import add_copy, delete_copy, get_copy, move_copies, return_copy
 from coverfinder.catalogue.database import Catalogue, Parameters, json_list
-from coverfinder.recognition.results import Corners
+from coverfinder.photos.corners import Corners
 from coverfinder.scans.records import Change, PlaceRef
 from coverfinder.scans.store.scans import as_place, get_photo
 from coverfinder.scans.store.sightings import LAST_SIGHTING, sightings_by_id

@@ -7,7 +7,7 @@ import numpy as np
 from coverfinder.photos.areas import area, shared_area
 from coverfinder.photos.geometry import side_lengths, translation
 from coverfinder.scans.tracking.appearance import Glimpse, Trace
-from coverfinder.scans.tracking.pairing import Known, Link, Pairing, Seen, looks_changed, share_in_view
+from coverfinder.scans.tracking.pairing import Known, Link, Outlined, Pairing, appears_changed, share_in_view
 
 _WITNESS_LIKENESS = 0.6
 _WITNESS_RANGE_LENGTHS = 1.5
@@ -21,7 +21,7 @@ _STICKING_OUT = 0.25  # how far a divider may stand proud of a book, in lengths 
 _FAINT_LIKENESS = 0.45  # too little to name a book by, too much to call it missing
 
 
-def vacated_spots(known: Sequence[Known], seen: Sequence[Seen], pairing: Pairing) -> dict[int, np.ndarray]:
+def vacated_spots(known: Sequence[Known], seen: Sequence[Outlined], pairing: Pairing) -> dict[int, np.ndarray]:
     """The known books whose spot was seen to be empty or to hold another book, each with that spot's corners."""
     vacated = {}
     for number, book in enumerate(known):
@@ -48,7 +48,7 @@ Witness = tuple[np.ndarray, float]  # how far a neighbour slid, and the gap that
 
 
 def _witnesses(trace: Trace, known: Sequence[Known], pairing: Pairing) -> tuple[Witness | None, Witness | None]:
-    """The nearest book on either side that was recognised by its look: proof that the photo is good enough here."""
+    """The nearest book on either side that was known by its appearance: proof that the photo is good here."""
     expected = trace.expected
     width, height = side_lengths(expected)
     across = (expected[1] + expected[2] - expected[0] - expected[3]) / (2 * max(width, 1))
@@ -70,7 +70,7 @@ def _slide_across(link: Link, trace: Trace, across: np.ndarray) -> np.ndarray:
     return across * ((link.corners.mean(axis=0) - trace.expected.mean(axis=0)) @ across)
 
 
-def _is_vacated(trace: Trace, seen: Sequence[Seen], pairing: Pairing, gaps: list[float]) -> bool:
+def _is_vacated(trace: Trace, seen: Sequence[Outlined], pairing: Pairing, gaps: list[float]) -> bool:
     """`gaps` lie between the spot and its one or two witnesses."""
     spot, hemmed_in = trace.expected, len(gaps) == 2 and max(gaps) < _ADJACENT
     if share_in_view(spot, trace.new) < 0.9:
@@ -90,7 +90,7 @@ def _is_vacated(trace: Trace, seen: Sequence[Seen], pairing: Pairing, gaps: list
         return min(share_in_view(spot + side * room, trace.new) for side in (-1, 1)) > 0.8
 
     (glimpse,) = trace.glimpses(0.15)
-    if glimpse.brightness > _GLARE or not looks_changed(trace, glimpse):
+    if glimpse.brightness > _GLARE or not appears_changed(trace, glimpse):
         return False
     lettered = [seen[number].corners for number in pairing.new if seen[number].identity.texts]
     if _is_taken(spot, [corners for corners in lettered if area(corners) < 5 * area(spot)]):  # about one spine

@@ -1,4 +1,4 @@
-"""Follow a book from one photo to another by its look alone, whether or not its lettering can be read."""
+"""Follow a book from one photo to another by its appearance alone, whether or not its lettering can be read."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 
 from coverfinder.photos.geometry import project, rectangle, side_lengths, translation
 
-_LENGTH_PX = 160  # a book's longer side, at the size where looks are compared
+_LENGTH_PX = 160  # a book's longer side, at the size where appearances are compared
 _PARTS = 4  # compared one by one, so that glare or a hand spoils only some, and a slight lean none
 _LIFT_PX = 14  # how far up or down the book is sought
 _PLAY_PX = 2  # how far each part may stray from the others
@@ -18,7 +18,7 @@ _MIN_CONTRAST = 0.025  # in log brightness; a part with less is plain, and its c
 
 @dataclass(frozen=True, eq=False)
 class Glimpse:
-    """How one spot of the new photo compares with a book's old look."""
+    """How one spot of the new photo compares with a book's old appearance."""
 
     corners: np.ndarray  # (4, 2), in the new photo
     slide: float  # from where the book was expected, in its own widths
@@ -57,9 +57,9 @@ class Trace:
 
     def glimpses(self, reach: float, count: int = 1) -> list[Glimpse]:
         """The `count` most alike spots within `reach` book widths to either side, best first."""
-        height, width = self._look.shape[:2]
+        height, width = self._appearance.shape[:2]
         reach_px = round(reach * width) + _PLAY_PX
-        old_from_strip = self._old_from_look @ translation(-reach_px, -_LIFT_PX)
+        old_from_strip = self._old_from_appearance @ translation(-reach_px, -_LIFT_PX)
         strip = _cut(self.new, self.new_from_old @ old_from_strip, width + 2 * reach_px, height + 2 * _LIFT_PX)
         detail = _detail(strip)
         play = np.ones((2 * _PLAY_PX + 1,) * 2, np.uint8)
@@ -79,15 +79,20 @@ class Trace:
             if scores[y, x] < 0 and found:
                 break
             spot = np.s_[y : y + height, x : x + width]
-            shift = self._old_from_look @ translation(x - reach_px, y - _LIFT_PX) @ np.linalg.inv(self._old_from_look)
+            shift = (
+                self._old_from_appearance
+                @ translation(x - reach_px, y - _LIFT_PX)
+                @ np.linalg.inv(self._old_from_appearance)
+            )
             found.append(
                 Glimpse(
                     corners=project(self.new_from_old @ shift, self.corners),
                     slide=abs(x - reach_px) / width,
                     likeness=float(scores[y, x]),
                     best_part=float(loose[self._weights > 0, y, x].max(initial=0)),
-                    colour_change=_colour_change(self._look + self.gain, strip[spot]),
-                    detail=_inner_contrast(detail[spot]) / max(_inner_contrast(_detail(self._look)), _MIN_CONTRAST),
+                    colour_change=_colour_change(self._appearance + self.gain, strip[spot]),
+                    detail=_inner_contrast(detail[spot])
+                    / max(_inner_contrast(_detail(self._appearance)), _MIN_CONTRAST),
                     brightness=float(np.exp(np.median(strip[spot])) - _FLARE),
                 )
             )
@@ -101,19 +106,19 @@ class Trace:
         return max(6, round(width * scale * 0.8)), max(6 * _PARTS, round(height * scale * 0.96))
 
     @cached_property
-    def _old_from_look(self) -> np.ndarray:
+    def _old_from_appearance(self) -> np.ndarray:
         """Affine, so that it stays sound far to either side. The rim is left out: it may belong to a neighbour."""
         inner = (rectangle(1, 1) - 0.5) / (0.8, 0.96) + 0.5
         fit = np.linalg.lstsq(np.column_stack([inner * self._size, np.ones(4)]), self.corners, rcond=None)[0]
         return np.vstack([fit.T, (0, 0, 1)])
 
     @cached_property
-    def _look(self) -> np.ndarray:
-        return _cut(self.old, self._old_from_look, *self._size)
+    def _appearance(self) -> np.ndarray:
+        return _cut(self.old, self._old_from_appearance, *self._size)
 
     @cached_property
     def _parts(self) -> list[tuple[slice, np.ndarray]]:
-        detail = _detail(self._look)
+        detail = _detail(self._appearance)
         length = len(detail) // _PARTS
         return [(rows, detail[rows]) for rows in (slice(at * length, (at + 1) * length) for at in range(_PARTS))]
 

@@ -21,7 +21,7 @@ from coverfinder.scans.store.spots import add_spot, set_state, spots_by_id
 from coverfinder.scans.store.stocktake import note_missing, note_present
 from coverfinder.scans.tracking.absence import vacated_spots
 from coverfinder.scans.tracking.ordering import update_order
-from coverfinder.scans.tracking.pairing import Link, Seen, pair_books, share_in_view
+from coverfinder.scans.tracking.pairing import Link, Outlined, pair_books, share_in_view
 from coverfinder.scans.tracking.shelf_index import ShelfIndex
 from coverfinder.scans.tracking.tracing import Standing, identity_read, standing_at, ways_into
 
@@ -37,7 +37,7 @@ def count_photo(catalogue: Catalogue, index: ShelfIndex, photo: StoredPhoto, pla
         standing = standing_at(catalogue, place_id, ways, photo.scan_id)
         sightings = sightings_in_photo(catalogue, photo.id)
         known = [entry.known for entry in standing]
-        seen = [Seen(np.multiply(s.observed.corners, scale), identity_read(s)) for s in sightings]
+        seen = [Outlined(np.multiply(s.observed.corners, scale), identity_read(s)) for s in sightings]
         pairing = pair_books(known, seen)
 
         for number, link in pairing.links.items():

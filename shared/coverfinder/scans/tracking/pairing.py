@@ -15,7 +15,7 @@ from coverfinder.scans.tracking.appearance import Glimpse, Trace
 _ALIKE_AT_HOME = 0.5
 _ALIKE_ELSEWHERE = 0.72  # higher, since there are many more places to be wrong in
 _OTHER_COLOUR = 0.3
-_REACH_LENGTHS = 0.7  # how far along the shelf a book is sought by its look, in its own lengths
+_REACH_LENGTHS = 0.7  # how far along the shelf a book is sought by its appearance, in its own lengths
 _LEANS_DEGREES = (-5, 5, -10, 10, -15, 15, -21, 21)
 
 
@@ -41,7 +41,7 @@ class Identity:
 
 
 @dataclass(frozen=True, eq=False)
-class Seen:
+class Outlined:
     """A book outlined in the new photo."""
 
     corners: np.ndarray
@@ -64,7 +64,7 @@ class Link:
     """Where a known book is in the new photo."""
 
     known: int
-    seen: int | None  # None where only its look was found
+    seen: int | None  # None where only its appearance was found
     corners: np.ndarray
     score: float
     likeness: float = 0.0
@@ -88,10 +88,10 @@ class Pairing:
         return all(link.seen != seen for link in self.links.values())
 
 
-def pair_books(known: Sequence[Known], seen: Sequence[Seen]) -> Pairing:
+def pair_books(known: Sequence[Known], seen: Sequence[Outlined]) -> Pairing:
     pairing = Pairing()
-    pairing.offer(iter([*_by_name(known, seen), *_by_look(known, seen)]))
-    for search in (_by_look_among_outlines, _by_look_when_leaning, _by_position):
+    pairing.offer(iter([*_by_name(known, seen), *_by_appearance(known, seen)]))
+    for search in (_by_appearance_among_outlines, _by_appearance_when_leaning, _by_position):
         unfound = [(n, book) for n, book in enumerate(known) if n not in pairing.links and book.trace is not None]
         free = [(n, book) for n, book in enumerate(seen) if pairing.is_free(n)]
         pairing.offer(link for number, book in unfound for link in search(number, book, free))
@@ -107,14 +107,14 @@ def share_in_view(corners: np.ndarray, pixels: np.ndarray) -> float:
     return share_inside(corners, rectangle(pixels.shape[1], pixels.shape[0]))
 
 
-def looks_changed(trace: Trace, glimpse: Glimpse) -> bool:
+def appears_changed(trace: Trace, glimpse: Glimpse) -> bool:
     """Whether the spot plainly shows something else. A blurred or half-hidden book has not changed."""
     if glimpse.colour_change > _OTHER_COLOUR:
         return glimpse.likeness < _ALIKE_ELSEWHERE and (glimpse.best_part < 0.8 or glimpse.colour_change > 0.45)
     return not trace.plain and glimpse.likeness < 0.35 and glimpse.best_part < 0.55
 
 
-def _by_name(known: Sequence[Known], seen: Sequence[Seen]) -> Iterator[Link]:
+def _by_name(known: Sequence[Known], seen: Sequence[Outlined]) -> Iterator[Link]:
     named = [
         (number, other, agreement)
         for number, book in enumerate(known)
@@ -139,12 +139,12 @@ def _by_name(known: Sequence[Known], seen: Sequence[Seen]) -> Iterator[Link]:
             )
             second_copy = alone and company[book.last_photo_id] > 2 and _is_flanked(corners, seen)
         if not (second_copy and book.in_this_scan):
-            # Below any look at home: a book that is still there has not moved, whatever stands elsewhere.
+            # Below any appearance at home: a book that is still there has not moved, whatever stands elsewhere.
             score = 0.2 + 0.28 * agreement - 0.001 * min(slide, 40) - 0.05 * book.in_this_scan
             yield Link(number, other, corners, score, displaced=book.trace is not None or not book.in_this_scan)
 
 
-def _by_look(known: Sequence[Known], seen: Sequence[Seen]) -> Iterator[Link]:
+def _by_appearance(known: Sequence[Known], seen: Sequence[Outlined]) -> Iterator[Link]:
     for number, book in enumerate(known):
         if book.trace is not None and not book.trace.plain and share_in_view(book.trace.expected, book.trace.new) > 0.3:
             width, height = side_lengths(book.trace.corners)
@@ -153,7 +153,7 @@ def _by_look(known: Sequence[Known], seen: Sequence[Seen]) -> Iterator[Link]:
                 yield from _linked(number, book, glimpse, list(enumerate(seen)), at_home=glimpse.slide < 0.6)
 
 
-def _by_look_among_outlines(number: int, book: Known, free: list[tuple[int, Seen]]) -> Iterator[Link]:
+def _by_appearance_among_outlines(number: int, book: Known, free: list[tuple[int, Outlined]]) -> Iterator[Link]:
     """A book that was put back somewhere else in the photo, either way up."""
     assert book.trace is not None
     if book.trace.plain or (book.in_this_scan and share_in_view(book.trace.expected, book.trace.new) < 0.3):
@@ -164,7 +164,7 @@ def _by_look_among_outlines(number: int, book: Known, free: list[tuple[int, Seen
             yield from _linked(number, book, glimpse, [(other, outline)], at_home=False)
 
 
-def _by_look_when_leaning(number: int, book: Known, free: list[tuple[int, Seen]]) -> Iterator[Link]:
+def _by_appearance_when_leaning(number: int, book: Known, free: list[tuple[int, Outlined]]) -> Iterator[Link]:
     """A book that has fallen into the gap beside it."""
     assert book.trace is not None
     if book.trace.plain or share_in_view(book.trace.expected, book.trace.new) < 0.8:
@@ -176,7 +176,7 @@ def _by_look_when_leaning(number: int, book: Known, free: list[tuple[int, Seen]]
         yield from _linked(number, book, glimpse, free, at_home=False)
 
 
-def _by_position(number: int, book: Known, free: list[tuple[int, Seen]]) -> Iterator[Link]:
+def _by_position(number: int, book: Known, free: list[tuple[int, Outlined]]) -> Iterator[Link]:
     """A plain, blurred or cut-off book, outlined where it should be."""
     assert book.trace is not None
     expected = book.trace.expected
@@ -185,12 +185,12 @@ def _by_position(number: int, book: Known, free: list[tuple[int, Seen]]) -> Iter
         if shared < 0.5 or not _may_be(book, outline.identity, at_home=True):
             continue
         cut_off = share_in_view(expected, book.trace.new) < 0.85
-        if cut_off or not looks_changed(book.trace, book.trace.glimpses(0.4)[0]):
+        if cut_off or not appears_changed(book.trace, book.trace.glimpses(0.4)[0]):
             yield Link(number, other, outline.corners, shared)
 
 
 def _linked(
-    number: int, book: Known, glimpse: Glimpse, outlines: list[tuple[int, Seen]], *, at_home: bool
+    number: int, book: Known, glimpse: Glimpse, outlines: list[tuple[int, Outlined]], *, at_home: bool
 ) -> Iterator[Link]:
     """The link that a glimpse stands for, if it is alike enough and what is read there allows it."""
     assert book.trace is not None
@@ -242,7 +242,7 @@ def _slide(expected: np.ndarray, found: np.ndarray) -> float:
     return abs(float((found.mean(axis=0) - expected.mean(axis=0)) @ across)) / max(side_lengths(expected)[0], 1)
 
 
-def _is_flanked(corners: np.ndarray, seen: Sequence[Seen]) -> bool:
+def _is_flanked(corners: np.ndarray, seen: Sequence[Outlined]) -> bool:
     lettered = [outline.corners[:, 0].mean() for outline in seen if outline.identity != Identity()]
     return bool(lettered) and min(lettered) < corners[:, 0].mean() < max(lettered)
 

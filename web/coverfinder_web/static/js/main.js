@@ -10,7 +10,7 @@ import { changesPage } from "./pages/changes.js";
 import { failurePage } from "./pages/failure.js";
 import { homePage } from "./pages/home.js";
 import { libraryPage } from "./pages/library.js";
-import { lookPage } from "./pages/look.js";
+import { identifyPage } from "./pages/identify.js";
 import { morePage } from "./pages/more.js";
 import { outboxPage } from "./pages/outbox.js";
 import { ownPage } from "./pages/own.js";
@@ -25,7 +25,7 @@ import { watchForTrouble } from "./parts/trouble.js";
 
 const PAGES = {
   "/": homePage,
-  "/look/:key": lookPage,
+  "/identify/:key": identifyPage,
   "/burst": burstPage,
   "/own": ownPage,
   "/library": libraryPage,

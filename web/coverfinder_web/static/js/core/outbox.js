@@ -18,7 +18,7 @@ const events = new EventTarget();
 
 export const isPhotos = (entry) => "fields" in entry;
 export const isDone = (entry) => entry.job?.state === "done";
-/** A look records nothing. It is kept for a while after it is done, so that its result survives a reload. */
+/** Identifying records nothing. It is kept for a while after it is done, so that its result survives a reload. */
 export const isLook = (entry) => isPhotos(entry) && !entry.fields.place && !entry.fields.scan;
 export const isUnsent = (entry) => !entry.error && !entry.jobId;
 
@@ -37,7 +37,7 @@ export async function startOutbox() {
   });
   work(() => entries.find((entry) => isPhotos(entry) && isUnsent(entry)), upload);
   work(() => entries.find((entry) => !isPhotos(entry) && isUnsent(entry)), correct);
-  // Jobs end in order, so following the oldest is enough, apart from the look that someone is waiting for.
+  // Jobs end in order, so following the oldest is enough, apart from the photo that someone is waiting for.
   work(() => entries.find((entry) => isRunning(entry) && !isLook(entry)), follow);
   work(() => entries.findLast((entry) => isRunning(entry) && isLook(entry)), follow);
 }

@@ -135,6 +135,6 @@ function summary(title, text, problems, further) {
           problems.map((problem) => h("li", problem)),
         ),
       ),
-    buttons(button("See the library", link("/library", { sort: "added" }), { look: "primary" }), further),
+    buttons(button("See the library", link("/library", { sort: "added" }), { variant: "primary" }), further),
   );
 }

@@ -21,7 +21,7 @@ import {
 } from "../parts/controls.js";
 import { confirmSheet, formSheet, sheet } from "../parts/sheets.js";
 import { sightingViewer } from "../parts/viewer.js";
-import { look } from "./look.js";
+import { identify } from "./identify.js";
 
 const ORIGINS = { user: "Added by you", scan: "Cut from one of your photos", crawler: "Fetched from a source" };
 
@@ -32,13 +32,13 @@ export async function bookPage({ id }) {
   const book = await get(`/api/books/${id}`);
   const find = filePicker(
     { accept: "image/*", capture: "environment", name: "find" },
-    (files) => look(files, { find: book.id }, { title: book.title }),
-    (open) => button("Find it now", open, { look: "primary", symbol: "target" }),
+    (files) => identify(files, { find: book.id }, { title: book.title }),
+    (open) => button("Find it now", open, { variant: "primary", symbol: "target" }),
   );
   const addCopy = button(
     "Add a copy",
     changing(() => post(`/api/books/${id}/copies`)),
-    { look: "quiet.small", symbol: "plus" },
+    { variant: "quiet.small", symbol: "plus" },
   );
   return h(
     "div.stack.narrow",
@@ -84,7 +84,7 @@ export async function bookPage({ id }) {
 function copyCard(book, copy) {
   const { seen, place, lent_to: borrower } = copy;
   const path = `/api/copies/${copy.id}`;
-  const action = (label, run, look = "small") => button(label, changing(run), { look });
+  const action = (label, run, variant = "small") => button(label, changing(run), { variant });
 
   async function move() {
     const to = await chooseDestination("Move it to");
@@ -135,9 +135,9 @@ function pictures(book) {
         picture.kind === "cover" &&
           picture.digest !== book.cover &&
           button("Show this one", async () => close(await put(`${path}/cover`, { picture_id: picture.id })), {
-            look: "primary",
+            variant: "primary",
           }),
-        button("Delete picture", async () => close(await remove(`${path}/pictures/${picture.id}`)), { look: "danger" }),
+        button("Delete picture", async () => close(await remove(`${path}/pictures/${picture.id}`)), { variant: "danger" }),
       ),
     ]);
   }
@@ -153,7 +153,7 @@ function pictures(book) {
       ),
     ),
     filePicker({ accept: PICTURES, name: "picture" }, upload, (open) =>
-      button("Add a cover", open, { look: "small", symbol: "plus" }),
+      button("Add a cover", open, { variant: "small", symbol: "plus" }),
     ),
   );
 }

@@ -4,7 +4,7 @@ import { fill, h } from "../core/dom.js";
 import { goInstead } from "../core/router.js";
 import { count } from "../core/words.js";
 import { button, header, iconButton, photoButtons } from "../parts/controls.js";
-import { look } from "./look.js";
+import { identify } from "./identify.js";
 
 const views = []; // kept while the app is open, so that a glance at another page loses none
 
@@ -23,7 +23,7 @@ export function burstPage() {
   }
 
   async function send() {
-    await look(
+    await identify(
       views.map(({ file }) => file),
       { together: true },
       {},
@@ -45,7 +45,7 @@ export function burstPage() {
     fill(
       next,
       views.length > 1 &&
-        button(`Find the books in ${count(views.length, "view")}`, send, { look: "primary.large", symbol: "search" }),
+        button(`Find the books in ${count(views.length, "view")}`, send, { variant: "primary.large", symbol: "search" }),
     );
   }
 

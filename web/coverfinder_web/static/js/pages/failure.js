@@ -7,7 +7,7 @@ import { button, emptyState, header } from "../parts/controls.js";
 
 export function failurePage(error, signal) {
   connection.addEventListener("recovered", refresh, { signal });
-  const next = error.passing ? button("Try again", refresh, { look: "primary" }) : button("Go to the start", link("/"));
+  const next = error.passing ? button("Try again", refresh, { variant: "primary" }) : button("Go to the start", link("/"));
   const advice = error.passing ? "This page comes back by itself when it can." : "";
   return h(
     "div.stack.narrow",

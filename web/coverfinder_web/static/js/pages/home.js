@@ -12,7 +12,7 @@ import { loadPlaces } from "../parts/places.js";
 import { outcomeOf } from "../parts/sending.js";
 import { brand, total } from "../parts/tabs.js";
 import { attempt } from "../parts/toasts.js";
-import { look } from "./look.js";
+import { identify } from "./identify.js";
 import { openScanRows } from "./places.js";
 import { startScan } from "./scan.js";
 
@@ -24,8 +24,8 @@ export async function homePage({ signal }) {
     h("img", { src: asset("shelf.svg"), alt: "", width: 320, height: 112 }),
     h("h1", "Which books are these?"),
     h("p", "Photograph a shelf, a pile or a single cover."),
-    photoButtons((files) => look(files)),
-    button("Dim light? Take several views", link("/burst"), { look: "quiet.small", symbol: "burst" }),
+    photoButtons((files) => identify(files)),
+    button("Dim light? Take several views", link("/burst"), { variant: "quiet.small", symbol: "burst" }),
   );
   const loading = Promise.all([get("/api/books", { sort: "added", limit: 12 }), loadPlaces(), openScanRows()]);
   fill(rest, shortcuts());
@@ -34,7 +34,7 @@ export async function homePage({ signal }) {
     () => {},
   );
   await Promise.race([filled, sleep(300)]);
-  return acceptingDrops(h("div.stack.narrow.home", brand(), hero, rest), (files) => look(files));
+  return acceptingDrops(h("div.stack.narrow.home", brand(), hero, rest), (files) => identify(files));
 }
 
 function overview({ total: books, books: recent }, places, scans, signal) {
@@ -74,7 +74,7 @@ function firstSteps(signal) {
       fetch("/api/sample/photo").then((reply) => reply.blob()),
     ]);
     await outcomeOf(job, progress);
-    if (!signal.aborted) await look([new File([photo], "sample.jpg", { type: photo.type })]);
+    if (!signal.aborted) await identify([new File([photo], "sample.jpg", { type: photo.type })]);
   }
   return section(
     "Your library is empty",

@@ -94,7 +94,7 @@ export async function libraryPage({ query: { where, ...view } }) {
       "library",
       "No books yet",
       "Scan a shelf, import a list or add covers.",
-      button("Add books", link("/add"), { look: "primary" }),
+      button("Add books", link("/add"), { variant: "primary" }),
     );
   }
 
@@ -128,7 +128,7 @@ export async function libraryPage({ query: { where, ...view } }) {
     { "aria-label": "Order", onchange: () => change({ sort: order.value }) },
     Object.entries(ORDERS).map(([value, label]) => h("option", { value, selected: value === view.sort }, label)),
   );
-  const select = button("Select", () => setPicking(!picking), { look: "quiet.small" });
+  const select = button("Select", () => setPicking(!picking), { variant: "quiet.small" });
   const typed = debounced((q) => change({ q }), TYPING_PAUSE_MS);
   const search = searchBox("Title, author or ISBN", {
     value: view.q,

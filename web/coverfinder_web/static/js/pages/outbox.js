@@ -33,6 +33,6 @@ function resultRow({ key, names, job }) {
     lead: "photos",
     title: names.join(", "),
     detail: count(books.size, "title"),
-    target: link(`/look/${key}`),
+    target: link(`/identify/${key}`),
   });
 }

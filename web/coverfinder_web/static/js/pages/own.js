@@ -5,7 +5,7 @@ import { fill, h } from "../core/dom.js";
 import { ownership } from "../parts/books.js";
 import { field, form, header, photoButtons, row, rows, section, submitButton } from "../parts/controls.js";
 import { offlineRow } from "./more.js";
-import { look } from "./look.js";
+import { identify } from "./identify.js";
 
 export function ownPage() {
   const answer = h("div.stack", { role: "status" });
@@ -17,7 +17,7 @@ export function ownPage() {
     "div.stack.narrow",
     header("Do I own this?", { parent: "/" }),
     h("p.muted", "Photograph a cover, a barcode or a row of spines. Nothing is added to your library."),
-    photoButtons((files) => look(files, {}, { own: 1 })),
+    photoButtons((files) => identify(files, {}, { own: 1 })),
     h(
       "div.card.stack.tight",
       form(

@@ -75,11 +75,11 @@ export async function placePage({ id, signal }) {
   const detail = count(place.copies, "book");
   const actions = buttons(
     button(place.scanned_at ? "Scan again" : "Scan", link("/scan", { place: place.name }), {
-      look: "primary.small",
+      variant: "primary.small",
       symbol: "scan",
     }),
-    button("Rename", () => rename(place), { look: "small" }),
-    button("In the library", link("/library", { place: place.name }), { look: "small" }),
+    button("Rename", () => rename(place), { variant: "small" }),
+    button("In the library", link("/library", { place: place.name }), { variant: "small" }),
   );
   const deleting = iconButton("trash", "Delete this place", () => deletePlace(place));
   return h("div.stack", placeHeader(place.name, { detail, actions: deleting }), actions, view.element);

@@ -25,7 +25,7 @@ export async function openScanRows() {
 
 export async function placesPage() {
   const [places, scans] = await Promise.all([loadPlaces(), openScanRows()]);
-  const scan = (look) => button("Scan a place", startScan, { look, symbol: "scan" });
+  const scan = (variant) => button("Scan a place", startScan, { variant, symbol: "scan" });
   const list = h("div.stack");
   const inRooms = places.filter((place) => place.room);
   longList(list, (shown) => byRoom(shown, inRooms.length > 0))([...inRooms, ...places.filter((place) => !place.room)]);

@@ -99,14 +99,14 @@ export async function reviewPage({ query, signal }) {
     const hadFocus = card.contains(document.activeElement);
     summary.textContent = left ? `${count(left, "book")} to check` : "";
     const undoButton = button("Undo", undo, {
-      look: "quiet.small",
+      variant: "quiet.small",
       symbol: "undo",
       "data-key": "u",
       disabled: !actions.length && !canUndo,
     });
     if (!spot) fill(card, ending(!undoButton.disabled && undoButton));
     else {
-      const skipButton = button("Skip", skip, { look: "quiet.small", symbol: "next", "data-key": "arrowright" });
+      const skipButton = button("Skip", skip, { variant: "quiet.small", symbol: "next", "data-key": "arrowright" });
       fill(
         card,
         h(
@@ -142,7 +142,7 @@ export async function reviewPage({ query, signal }) {
 
   function ending(undoButton) {
     if (skipped.length) {
-      const retake = button("Go through them again", again, { look: "primary" });
+      const retake = button("Go through them again", again, { variant: "primary" });
       return emptyState(
         "review",
         `${count(skipped.length, "book")} skipped`,
@@ -160,7 +160,7 @@ export async function reviewPage({ query, signal }) {
       );
     }
     const next = query.scan
-      ? button("Back to the scan", link("/scan", { id: query.scan }), { look: "primary" })
+      ? button("Back to the scan", link("/scan", { id: query.scan }), { variant: "primary" })
       : button("Go to the library", link("/library"));
     return emptyState(
       "review",

@@ -55,10 +55,10 @@ export async function scanPage({ query, signal }) {
   const closing = h(
     "div.stack.tight",
     outlineButton(shown, signal),
-    button("Discard this scan", discardScan, { look: "quiet.danger" }),
+    button("Discard this scan", discardScan, { variant: "quiet.danger" }),
   );
   const view = shelfView({ before: [sending, findings], after: closing, drawItem });
-  const done = button("Finish", finish, { look: "small" });
+  const done = button("Finish", finish, { variant: "small" });
   const top = h("div");
   const drawTop = redrawing(top, (title) => placeHeader(title, { actions: done }));
 
@@ -226,12 +226,12 @@ function proposalCard(proposal, setPlace) {
   const choose = (value) => async () => setPlace(await choosePlace("Which place is this?", { value }));
   if (place) {
     const answers = buttons(
-      button("Yes, that one", () => setPlace(place.name), { look: "primary" }),
+      button("Yes, that one", () => setPlace(place.name), { variant: "primary" }),
       button("Another place", choose("")),
     );
     return h("div.card.stack.tight", h("small", "This looks like"), h("h2", place.name), answers);
   }
-  const answers = buttons(button("Name it", choose(room ? `${room} / ` : ""), { look: "primary" }));
+  const answers = buttons(button("Name it", choose(room ? `${room} / ` : ""), { variant: "primary" }));
   return h(
     "div.card.stack.tight",
     h("small", "This looks like"),

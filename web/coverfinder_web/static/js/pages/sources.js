@@ -65,7 +65,7 @@ export async function sourcesPage({ signal }) {
       ),
     h(
       "div.buttons.even",
-      button("Add a source", changing(addSource), { look: "primary", symbol: "plus" }),
+      button("Add a source", changing(addSource), { variant: "primary", symbol: "plus" }),
       sources.length > 1 &&
         button(
           "Run all now",
@@ -165,7 +165,7 @@ function sourceCard(source, changing) {
             button(
               "Log in",
               changing(() => editSource(source, true)),
-              { look: "small" },
+              { variant: "small" },
             ),
         ),
       run?.errors.length > 0 &&
@@ -182,13 +182,13 @@ function sourceCard(source, changing) {
           button(
             "Run now",
             changing(() => post(`${path}/crawl`)),
-            { look: "small", symbol: "repeat", disabled: isBusy(source) },
+            { variant: "small", symbol: "repeat", disabled: isBusy(source) },
           ),
         own &&
           button(
             enabled ? "Switch off" : "Switch on",
             changing(() => patch(path, { enabled: !enabled })),
-            { look: "small" },
+            { variant: "small" },
           ),
         own &&
           isOnline(source) &&

@@ -99,7 +99,7 @@ export function bulkBar({ pickPage, fromPlace, ondone }) {
   function update(books) {
     const action = (label, symbol, run, least = 1) =>
       button(label, async () => (await run(books)) && ondone(), {
-        look: "small",
+        variant: "small",
         symbol,
         disabled: books.length < least,
       });
@@ -108,7 +108,7 @@ export function bulkBar({ pickPage, fromPlace, ondone }) {
       h(
         "div.line.apart",
         h("strong", { role: "status" }, `${count(books.length, "book")} selected`),
-        button("Select this page", pickPage, { look: "quiet.small" }),
+        button("Select this page", pickPage, { variant: "quiet.small" }),
       ),
       h(
         "div.buttons",

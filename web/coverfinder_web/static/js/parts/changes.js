@@ -62,7 +62,7 @@ export function changeCard(change) {
       answers[name],
       () => sendCorrection("POST", answerPath(change, name), {}, `${book.title}: ${answers[name]}`),
       {
-        look: name === "confirm" && answers.dismiss ? "small.primary" : "small",
+        variant: name === "confirm" && answers.dismiss ? "small.primary" : "small",
       },
     );
   const evidence = (before || after) && iconButton("photos", `Show ${book.title} in the photos`, () => compare(change));

@@ -21,9 +21,9 @@ export function pressable(classes, target, attributes, ...children) {
   return h(`button${classes}`, { type: "button", onclick: guarded(target), ...attributes }, children);
 }
 
-/** `look` is any of "primary", "quiet", "danger", "small" and "large", joined by dots. */
-export function button(label, target, { look = "plain", symbol, ...attributes } = {}) {
-  return pressable(`.button.${look}`, target, attributes, symbol && icon(symbol), h("span", label));
+/** `variant` is any of "primary", "quiet", "danger", "small" and "large", joined by dots. */
+export function button(label, target, { variant = "plain", symbol, ...attributes } = {}) {
+  return pressable(`.button.${variant}`, target, attributes, symbol && icon(symbol), h("span", label));
 }
 
 export function iconButton(symbol, label, target, attributes = {}) {
@@ -118,7 +118,7 @@ export function form(submit, ...children) {
   return element;
 }
 
-export const submitButton = (label, look = "primary") => h(`button.button.${look}`, { type: "submit" }, label);
+export const submitButton = (label, variant = "primary") => h(`button.button.${variant}`, { type: "submit" }, label);
 
 /** `control(open)` draws what is pressed. The input stays in the page, since iOS forgets one that is not. */
 export function filePicker(attributes, use, control) {
@@ -152,10 +152,10 @@ export function photoButtons(use, takeLabel = "Take photo") {
   return h(
     "div.buttons.even",
     filePicker({ accept: "image/*", capture: "environment", name: "camera" }, use, (open) =>
-      button(takeLabel, open, { look: "primary.large", symbol: "camera" }),
+      button(takeLabel, open, { variant: "primary.large", symbol: "camera" }),
     ),
     filePicker({ accept: PICTURES, multiple: true, name: "photos" }, use, (open) =>
-      button("Choose photos", open, { look: "large", symbol: "photos" }),
+      button("Choose photos", open, { variant: "large", symbol: "photos" }),
     ),
   );
 }

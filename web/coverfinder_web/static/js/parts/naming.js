@@ -165,7 +165,7 @@ export function outlineButton(shown, signal) {
       "div.notice.warn",
       { role: "status" },
       h("p.grow", how),
-      button("Cancel", () => cancel.abort(), { look: "small" }),
+      button("Cancel", () => cancel.abort(), { variant: "small" }),
     );
     viewer.element.after(help);
     viewer.highlight();

@@ -54,7 +54,7 @@ export function outboxRow(entry) {
     title: entry.label ?? entry.fields.place ?? entry.names.join(", "),
     detail: entry.error ?? journey(entry)[0],
     trail: [
-      entry.error && button("Retry", () => retry(entry), { look: "small" }),
+      entry.error && button("Retry", () => retry(entry), { variant: "small" }),
       (entry.error || !entry.jobId) && iconButton("trash", "Discard", askToDiscard),
     ],
   });

@@ -35,7 +35,7 @@ export function sheet(title, content) {
 }
 
 /** Resolves to true once `submit(values)` has succeeded. */
-export function formSheet(title, fields, label, submit, look = "primary") {
+export function formSheet(title, fields, label, submit, variant = "primary") {
   return sheet(title, (close) =>
     form(
       async (values) => {
@@ -45,7 +45,7 @@ export function formSheet(title, fields, label, submit, look = "primary") {
       fields,
       buttons(
         button("Cancel", () => close()),
-        submitButton(label, look),
+        submitButton(label, variant),
       ),
     ),
   );

@@ -8,7 +8,7 @@ import { icon } from "./icons.js";
 import { loadPlaces } from "./places.js";
 
 const TABS = [
-  { label: "Identify", symbol: "camera", path: "/", within: /^\/($|look|burst|own)/ },
+  { label: "Identify", symbol: "camera", path: "/", within: /^\/($|identify|burst|own)/ },
   { label: "Library", symbol: "library", path: "/library", within: /^\/(library|books|add)/ },
   { label: "Places", symbol: "shelves", path: "/places", within: /^\/(places|scan)/ },
   { label: "Review", symbol: "review", path: "/review", within: /^\/(review|changes)/ },

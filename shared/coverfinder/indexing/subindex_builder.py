@@ -1,4 +1,4 @@
-"""Makes and extends one expert's bank: features into packs, packs into inverted files, and the tree."""
+"""Makes and extends one expert's subindex: features into packs, packs into inverted files, and the tree."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +13,7 @@ from coverfinder.base.progress import Progress
 from coverfinder.base.settings import DataFolder
 from coverfinder.base.threads import cores, in_threads
 from coverfinder.index.book_table import BookTable
-from coverfinder.index.generation import Bank, Part, Segment, Store, tail_to_merge
+from coverfinder.index.generation import Part, Segment, Store, Subindex, tail_to_merge
 from coverfinder.index.packs import Pack
 from coverfinder.index.tree_file import load_tree, save_tree
 from coverfinder.recognition.covers.experts import Expert
@@ -35,8 +35,8 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class BankBuilder:
-    """Its methods write new parts and return a new bank; what is published stays as it is."""
+class SubindexBuilder:
+    """Its methods write new parts and return a new subindex; what is published stays as it is."""
 
     folder: DataFolder
     store: Store
@@ -45,39 +45,41 @@ class BankBuilder:
     tree_options: TreeOptions
     progress: Progress
 
-    def extended(self, bank: Bank | None) -> Bank | None:
+    def extended(self, subindex: Subindex | None) -> Subindex | None:
         """With the pictures that it lacks. Takes time in proportion to those alone."""
-        packs = self._extract(self._lacking(bank))
+        packs = self._extract(self._lacking(subindex))
         if not packs:
-            return bank
-        if bank is None:
+            return subindex
+        if subindex is None:
             return self._trained(packs)
-        return self._with_segment(bank, packs, _QUICK_MERGE_FEATURES)
+        return self._with_segment(subindex, packs, _QUICK_MERGE_FEATURES)
 
-    def needs_work(self, bank: Bank | None) -> bool:
-        if bank is None:
-            return bool(len(self._lacking(bank)))
-        return bool(len(self._lacking(bank))) or self._is_outgrown(bank) or len(bank.segments) > _MAX_SEGMENTS
+    def needs_work(self, subindex: Subindex | None) -> bool:
+        if subindex is None:
+            return bool(len(self._lacking(subindex)))
+        return (
+            bool(len(self._lacking(subindex))) or self._is_outgrown(subindex) or len(subindex.segments) > _MAX_SEGMENTS
+        )
 
-    def tidied(self, bank: Bank | None, *, retrain: bool) -> Bank | None:
+    def tidied(self, subindex: Subindex | None, *, retrain: bool) -> Subindex | None:
         """Complete, in few segments, and under a tree that suits its size."""
-        packs = self._extract(self._lacking(bank))
-        if bank is None or retrain or self._is_outgrown(bank, sum(pack.size for pack in packs)):
-            stored = [pack for segment in bank.segments for pack in segment.packs] if bank else []
+        packs = self._extract(self._lacking(subindex))
+        if subindex is None or retrain or self._is_outgrown(subindex, sum(pack.size for pack in packs)):
+            stored = [pack for segment in subindex.segments for pack in segment.packs] if subindex else []
             packs = self._compacted([*stored, *packs], without_blanks=True)
             return self.extended(self._trained(packs) if packs else None)
-        if len(bank.segments) > _MAX_SEGMENTS:
+        if len(subindex.segments) > _MAX_SEGMENTS:
             half = _MAX_SEGMENTS // 2
-            packs += [pack for segment in bank.segments[half:] for pack in segment.packs]
-            bank = Bank(bank.tree, bank.segments[:half])
-        return self._with_segment(bank, packs, None) if packs else bank
+            packs += [pack for segment in subindex.segments[half:] for pack in segment.packs]
+            subindex = Subindex(subindex.tree, subindex.segments[:half])
+        return self._with_segment(subindex, packs, None) if packs else subindex
 
-    def carried_over(self, bank: Bank, earlier: BookTable, last_picture_id: int) -> Bank | None:
-        """For a restored catalogue, in which an id may name another picture. None if little of the bank still holds.
+    def carried_over(self, subindex: Subindex, earlier: BookTable, last_picture_id: int) -> Subindex | None:
+        """For a restored catalogue, in which an id may name another picture. None if little of it still holds.
 
         Dropped are the ids that do not surely name the same file as in `earlier`, and those not yet given out.
         """
-        filed = self._filed(bank)
+        filed = self._filed(subindex)
         unsure = np.isin(filed, self._wanted()) & ~np.isin(filed, self.table.pictures_also_in(earlier))
         stale = filed[unsure | (filed > last_picture_id)]
         if 2 * len(stale) > len(filed):
@@ -86,24 +88,24 @@ class BankBuilder:
         def cleared(segment: Segment) -> Segment:
             if not np.isin(self.store.load(segment.postings, "pictures"), stale).any():
                 return segment
-            return self._segment(load_tree(self.store, bank.tree), self._compacted(segment.packs, dropping=stale))
+            return self._segment(load_tree(self.store, subindex.tree), self._compacted(segment.packs, dropping=stale))
 
-        return Bank(bank.tree, tuple(map(cleared, bank.segments)))
+        return Subindex(subindex.tree, tuple(map(cleared, subindex.segments)))
 
     def _wanted(self) -> np.ndarray:
         return np.flatnonzero(self.table.pictures_of_kind(self.expert.kinds))
 
-    def _filed(self, bank: Bank | None) -> np.ndarray:
-        segments = bank.segments if bank else ()
+    def _filed(self, subindex: Subindex | None) -> np.ndarray:
+        segments = subindex.segments if subindex else ()
         return np.concatenate([np.empty(0, np.int64), *(self.store.load(s.postings, "pictures") for s in segments)])
 
-    def _lacking(self, bank: Bank | None) -> np.ndarray:
+    def _lacking(self, subindex: Subindex | None) -> np.ndarray:
         wanted = self._wanted()
-        return wanted[~np.isin(wanted, self._filed(bank))]
+        return wanted[~np.isin(wanted, self._filed(subindex))]
 
-    def _is_outgrown(self, bank: Bank, coming: int = 0) -> bool:
-        mostly_deleted = len(self._filed(bank)) > 2 * len(self._wanted())
-        return mostly_deleted or bank.features + coming > _GROWTH_BEFORE_RETRAINING * bank.tree.size
+    def _is_outgrown(self, subindex: Subindex, coming: int = 0) -> bool:
+        mostly_deleted = len(self._filed(subindex)) > 2 * len(self._wanted())
+        return mostly_deleted or subindex.features + coming > _GROWTH_BEFORE_RETRAINING * subindex.tree.size
 
     def _extract(self, picture_ids: np.ndarray) -> list[Part]:
         parts, batch = [], []
@@ -142,7 +144,7 @@ class BankBuilder:
                 loose = []
         return done
 
-    def _trained(self, packs: Sequence[Part]) -> Bank:
+    def _trained(self, packs: Sequence[Part]) -> Subindex:
         total = sum(pack.size for pack in packs)
         step = max(
             1, self.tree_options.features_a_word // _TRAINING_FEATURES_A_WORD, -(-total // _MAX_TRAINING_FEATURES)
@@ -157,13 +159,15 @@ class BankBuilder:
         tree = VocabularyTree.train(sample, self.tree_options, total=total, threads=cores())
         del sample
         self.progress("Training the vocabulary", 1, 1)
-        return Bank(save_tree(self.store, tree, total), (self._segment(tree, packs),))
+        return Subindex(save_tree(self.store, tree, total), (self._segment(tree, packs),))
 
-    def _with_segment(self, bank: Bank, packs: Sequence[Part], limit: int | None) -> Bank:
-        sizes = [segment.postings.size for segment in bank.segments]
+    def _with_segment(self, subindex: Subindex, packs: Sequence[Part], limit: int | None) -> Subindex:
+        sizes = [segment.postings.size for segment in subindex.segments]
         kept = len(sizes) - tail_to_merge(sizes, sum(pack.size for pack in packs), limit)
-        packs = self._compacted([*(pack for segment in bank.segments[kept:] for pack in segment.packs), *packs])
-        return Bank(bank.tree, (*bank.segments[:kept], self._segment(load_tree(self.store, bank.tree), packs)))
+        packs = self._compacted([*(pack for segment in subindex.segments[kept:] for pack in segment.packs), *packs])
+        return Subindex(
+            subindex.tree, (*subindex.segments[:kept], self._segment(load_tree(self.store, subindex.tree), packs))
+        )
 
     def _segment(self, tree: VocabularyTree, packs: Sequence[Part]) -> Segment:
         """Count each word's features, then write each straight to its place: no more than the words is in memory."""
@@ -187,6 +191,6 @@ class BankBuilder:
         return in_threads(work, items, f"{stage} ({self.expert.name})", self.progress)
 
 
-@cache  # each bank, and each retraining, meets it again
+@cache  # each subindex, and each retraining, meets it again
 def _warn_once(picture: Path) -> None:
     log.warning("%s is missing or damaged, and is left out of the index", picture)

@@ -27,18 +27,18 @@ const EVIDENCE = { cover: "By its cover", spine: "By its spine", barcode: "By it
 const TONES = { good: "sure", warn: "doubt", bad: "gone" };
 const POINTED_AT = {
   recognised: ["good", "Here it is."],
-  look: ["good", "Here it is, going by its look."],
+  look: ["good", "Here it is, going by its appearance."],
   vacated: ["bad", "It stood here last time, and has gone."],
   spot: ["warn", "It could not be made out, but this is where it stood last time."],
 };
 
 /** Send photos and open their result. `question` is the result page's query: `{ own }` or `{ title }`. */
-export async function look(files, fields = {}, question = {}, open = go) {
+export async function identify(files, fields = {}, question = {}, open = go) {
   const { key } = await sendPhotos(files, fields);
-  open(`/look/${key}`, question);
+  open(`/identify/${key}`, question);
 }
 
-export async function lookPage({ key, query, signal }) {
+export async function identifyPage({ key, query, signal }) {
   const entry = outbox().find((other) => other.key === key);
   const files = entry && (await filesOf(entry));
   if (!files) {
@@ -58,8 +58,8 @@ export async function lookPage({ key, query, signal }) {
     progress && progressBar(...progress),
     notes.map(([tone, text]) => (tone ? notice(tone, text, text === entry.error && retryButton) : h("h2", text))),
   ]);
-  const retryButton = button("Retry", () => retry(entry), { look: "small" });
-  const again = photoButtons((next) => look(next, { find: entry.fields.find }, query, goInstead), "Take another");
+  const retryButton = button("Retry", () => retry(entry), { variant: "small" });
+  const again = photoButtons((next) => identify(next, { find: entry.fields.find }, query, goInstead), "Take another");
   let answers; // to "do I own this?"
 
   function show() {

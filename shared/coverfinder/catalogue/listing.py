@@ -1,0 +1,43 @@
+"""Books with all their details and copies."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from coverfinder.books.records import Book
+from coverfinder.catalogue.books import as_book
+from coverfinder.catalogue.copies import Copy, copies_of
+from coverfinder.catalogue.database import Catalogue, json_list
+
+_BATCH = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class DetailedBook(Book):
+    publisher: str | None
+    year: int | None
+    series: str | None
+    tags: list[str]
+    notes: str | None
+    added_at: str
+    copies: Sequence[Copy]
+
+
+def detailed_books(catalogue: Catalogue, ids: Sequence[int]) -> Iterator[DetailedBook]:
+    """In the order given. Ids that name no book are left out."""
+    for start in range(0, len(ids), _BATCH):
+        batch = ids[start : start + _BATCH]
+        copies = copies_of(catalogue, batch)
+        query = "SELECT editions.* FROM json_each(?) CROSS JOIN editions ON editions.id = value"
+        for row in catalogue.execute(query, (json_list(batch),)).fetchall():
+            yield DetailedBook(
+                **vars(as_book(row)),
+                **{name: row[name] for name in ("publisher", "year", "series", "notes", "added_at")},
+                tags=json.loads(row["tags"]),
+                copies=copies[row["id"]],
+            )
+
+
+def every_book(catalogue: Catalogue) -> Iterator[DetailedBook]:
+    """The oldest first."""
+    return detailed_books(catalogue, catalogue.column("SELECT id FROM editions ORDER BY id"))
