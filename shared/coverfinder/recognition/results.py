@@ -9,6 +9,7 @@ from coverfinder.photos.corners import Corners
 Evidence = Literal["cover", "spine", "barcode"]
 
 SURE = 0.9  # a match of this confidence is recorded without asking
+SURE_PROPOSAL = 0.7  # accept-all takes a proposal of this sureness; under a tenth of those are wrong
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Unknown:
     candidates: list[Candidate] = field(default_factory=list)  # best first, scores from 0 to 1
     kind: Evidence = "spine"
     isbn: str | None = None
+    sureness: float = 0.0  # the probability that `title` is right and `authors` names nobody else
 
 
 @dataclass(frozen=True)
