@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from coverfinder.base.errors import StorageError
 from coverfinder.books.details import Details
 from coverfinder.catalogue.books import add_book
-from coverfinder.catalogue.database import Catalogue, StorageError
+from coverfinder.catalogue.database import Catalogue
 from tests.support.library import assert_sound, contents, import_text, noise_jpeg, numbered_list, titles
 from tests.support.service import COMMAND
 

@@ -2,20 +2,18 @@
 
 import io
 import zipfile
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Generator
+from contextlib import suppress
 from datetime import datetime
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from coverfinder.backup.snapshots import picture_digests, write_snapshot
 from coverfinder.base.progress import Progress, unreported
 from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.catalogue.snapshots import scratch_folder
 
 CATALOGUE_MEMBER = "catalogue.sqlite"
-SCRATCH_PREFIX = ".scratch-"
 
 _CHUNK_BYTES = 1 << 20
 
@@ -42,7 +40,7 @@ def backup_name() -> str:
 def backup_chunks(folder: DataFolder, progress: Progress = unreported) -> Generator[bytes, None, None]:
     """The file's bytes, piece by piece. It shows the catalogue at one moment, while others go on writing."""
     pipe = _Pipe()
-    with scratch_folder(folder) as scratch:
+    with scratch_folder(folder.create()) as scratch:
         snapshot = scratch / CATALOGUE_MEMBER
         with Catalogue(folder) as catalogue:
             write_snapshot(catalogue, snapshot)
@@ -58,11 +56,3 @@ def backup_chunks(folder: DataFolder, progress: Progress = unreported) -> Genera
                 yield pipe.take()
                 progress("Backing up pictures", done, len(pictures))
     yield pipe.take()
-
-
-@contextmanager
-def scratch_folder(folder: DataFolder) -> Iterator[Path]:
-    """On the library's own disk. One that a kill leaves behind is cleared away at night."""
-    folder.create().backups.mkdir(exist_ok=True)
-    with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=folder.backups) as scratch:
-        yield Path(scratch)

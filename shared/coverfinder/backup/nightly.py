@@ -9,11 +9,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from coverfinder.backup.archive import SCRATCH_PREFIX, scratch_folder
-from coverfinder.backup.snapshots import picture_digests, write_snapshot
-from coverfinder.base.files import flush_to_disk
+from coverfinder.backup.snapshots import picture_digests
 from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.catalogue.snapshots import SCRATCH_PREFIX, keep_snapshot
 
 KEPT_NIGHTS = 14
 KEPT_BEFORE_RESTORE = 3
@@ -23,8 +22,8 @@ _UNUSED_FOR_S = 24 * 3600  # a younger file may be just about to be given to a b
 def back_up_nightly(folder: DataFolder) -> Path:
     """Gives the day's copy. A damaged catalogue fails here, so it never pushes the good copies out."""
     with backups_lock(folder):
-        with Catalogue(folder) as catalogue:
-            path = keep_snapshot(catalogue, "nightly", f"{datetime.now():%Y-%m-%d}", KEPT_NIGHTS)
+        with Catalogue(folder) as catalogue, catalogue.explained():
+            path = keep_snapshot(folder, "nightly", f"{datetime.now():%Y-%m-%d}", KEPT_NIGHTS)
         _clear_unused(folder)
     return path
 
@@ -32,20 +31,6 @@ def back_up_nightly(folder: DataFolder) -> Path:
 def backups_lock(folder: DataFolder) -> FileLock:
     folder.create().backups.mkdir(exist_ok=True)
     return FileLock(folder.backups / ".lock")
-
-
-def keep_snapshot(catalogue: Catalogue, kind: str, stamp: str, most: int) -> Path:
-    """Write KIND-STAMP.sqlite among the backups, and leave only the `most` latest of that kind."""
-    path = catalogue.folder.backups / f"{kind}-{stamp}.sqlite"
-    with scratch_folder(catalogue.folder) as scratch:
-        aside = scratch / path.name
-        write_snapshot(catalogue, aside)
-        flush_to_disk(aside)
-        aside.replace(path)
-    for old in sorted(path.parent.glob(f"{kind}-*.sqlite"))[:-most]:
-        if old != path:
-            old.unlink()
-    return path
 
 
 def _clear_unused(folder: DataFolder) -> None:

@@ -5,18 +5,18 @@ import shutil
 import zipfile
 import zlib
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
-from coverfinder.backup.archive import CATALOGUE_MEMBER, scratch_folder
-from coverfinder.backup.nightly import KEPT_BEFORE_RESTORE, backups_lock, keep_snapshot
+from coverfinder.backup.archive import CATALOGUE_MEMBER
+from coverfinder.backup.nightly import KEPT_BEFORE_RESTORE, backups_lock
 from coverfinder.backup.snapshots import load_snapshot, overwrite, replace_damaged
-from coverfinder.base.errors import DamagedFileError, InvalidInputError, TooLargeError
+from coverfinder.base.errors import DamagedFileError, InvalidInputError, StorageError, TooLargeError
 from coverfinder.base.files import flush_to_disk, replacing
 from coverfinder.base.progress import Progress, unreported
 from coverfinder.base.settings import DataFolder
-from coverfinder.catalogue.database import Catalogue, DamagedCatalogueError, StorageError
+from coverfinder.catalogue.database import Catalogue, DamagedCatalogueError
 from coverfinder.catalogue.search import library_counts
+from coverfinder.catalogue.snapshots import keep_snapshot, scratch_folder, stamp_now
 from coverfinder.photos.decoding import MAX_BYTES
 from coverfinder.sources.store.sources import list_sources
 
@@ -40,7 +40,11 @@ def restore_backup(folder: DataFolder, backup: Path, progress: Progress = unrepo
         signature = file.read(len(_SQLITE_SIGNATURE))
     if not signature.startswith((_SQLITE_SIGNATURE, _ZIP_SIGNATURE)):
         raise InvalidInputError(f"{backup}: not a coverfinder backup")
-    with backups_lock(folder), scratch_folder(folder) as scratch, Catalogue(DataFolder(scratch / "loaded")) as loaded:
+    with (
+        backups_lock(folder),
+        scratch_folder(folder) as scratch,
+        Catalogue(DataFolder(scratch / "loaded"), bare=True) as loaded,
+    ):
         if signature == _SQLITE_SIGNATURE:
             load_snapshot(loaded, backup, str(backup))
         else:
@@ -86,11 +90,11 @@ def _size(path: Path) -> int | None:
 
 
 def _swap(folder: DataFolder, loaded: Catalogue) -> Path | None:
-    stamp = f"{datetime.now():%Y-%m-%d-%H%M%S-%f}"
+    stamp = stamp_now()
     try:
-        with Catalogue(folder) as live:
+        with Catalogue(folder) as live, live.explained():
             holds_books = library_counts(live).books > 0
-            previous = keep_snapshot(live, "before-restore", stamp, KEPT_BEFORE_RESTORE) if holds_books else None
+            previous = keep_snapshot(folder, "before-restore", stamp, KEPT_BEFORE_RESTORE) if holds_books else None
             overwrite(live, loaded)
     except DamagedCatalogueError:
         previous = folder.backups / f"catalogue-{stamp}.damaged"

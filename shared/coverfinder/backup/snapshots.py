@@ -8,12 +8,12 @@ from pathlib import Path
 from coverfinder.base.errors import CoverfinderError, DamagedFileError, InvalidInputError
 from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.books import as_details
-from coverfinder.catalogue.database import SCHEMA_VERSION, Catalogue, DamagedCatalogueError
+from coverfinder.catalogue.database import Catalogue, DamagedCatalogueError
+from coverfinder.catalogue.migrations.runner import NewerCatalogueError, applied_steps, apply_steps, migrating
 from coverfinder.catalogue.words import index_words
 from coverfinder.sources.store.sources import switch_all_off
 
-_TABLES = "SELECT name FROM pragma_table_list WHERE schema = ? AND type = 'table'"  # no views or virtual tables
-_MADE_AFRESH = ("changes", "schema_files", "search_", "sqlite_")
+_MADE_AFRESH = ("changes", "migrations", "search_", "sqlite_")
 
 
 def write_snapshot(catalogue: Catalogue, path: Path) -> None:
@@ -28,25 +28,29 @@ def picture_digests(database: Path) -> set[str]:
 
 
 def load_snapshot(empty: Catalogue, snapshot: Path, name: str) -> None:
-    """Fill an empty catalogue with the snapshot's rows, checked against our own schema.
+    """Give a bare catalogue the schema of the snapshot's day, fill it with the snapshot's rows, and migrate it.
 
     Nothing but rows is taken, so none of the file's own triggers, views or functions is ever run.
     """
     try:
-        empty.execute("PRAGMA foreign_keys = OFF")  # tables are filled in no special order, and checked at the end
+        empty.execute("PRAGMA journal_mode = WAL")
         empty.execute("ATTACH ? AS snapshot", (_read_only(snapshot),))
-        version = empty.value("PRAGMA snapshot.user_version")
-        if version > SCHEMA_VERSION:
-            raise InvalidInputError(f"{name}: made by a newer coverfinder; upgrade to restore it")
-        if "editions" not in empty.column(_TABLES, ("snapshot",)):
+        applied = applied_steps(empty, "snapshot")
+        if not applied or "editions" not in empty.tables("snapshot"):
             raise InvalidInputError(f"{name}: not a coverfinder backup")
-        with empty.transaction():
+        empty.execute("DETACH snapshot")  # or a step's SQL could mean the snapshot's tables
+        with migrating(empty):
+            apply_steps(empty, only=applied)
+        empty.execute("ATTACH ? AS snapshot", (_read_only(snapshot),))
+        with migrating(empty):
             _copy_rows(empty)
-            if empty.value("PRAGMA main.foreign_key_check"):
-                raise sqlite3.IntegrityError("it refers to rows that it does not hold")
+        empty.execute("DETACH snapshot")
+        with migrating(empty):
+            apply_steps(empty)
             _index_for_search(empty)
             switch_all_off(empty)
-        empty.execute("DETACH snapshot")
+    except NewerCatalogueError:
+        raise InvalidInputError(f"{name}: made by a newer coverfinder; upgrade to restore it") from None
     except (sqlite3.DatabaseError, DamagedCatalogueError) as error:
         raise DamagedFileError(f"{name}: the catalogue in it is damaged ({error.__cause__ or error})") from error
 
@@ -54,9 +58,7 @@ def load_snapshot(empty: Catalogue, snapshot: Path, name: str) -> None:
 def overwrite(live: Catalogue, loaded: Catalogue) -> None:
     """In one transaction, so that other connections, and a kill, see the old library or the new one."""
     # Pages and job records may still hold ids of the old library. Those must not come to mean new books.
-    for table, last_id in live.execute("SELECT name, seq FROM sqlite_sequence").fetchall():
-        if not loaded.execute("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", (last_id, table)).rowcount:
-            loaded.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (table, last_id))
+    loaded.reserve_ids(live.last_ids())
     with live.explained():
         loaded.connection.backup(live.connection)
 
@@ -77,8 +79,8 @@ def _copy_rows(catalogue: Catalogue) -> None:
     triggers = catalogue.execute("SELECT name, sql FROM main.sqlite_master WHERE type = 'trigger'").fetchall()
     for trigger, _ in triggers:
         catalogue.execute(f"DROP TRIGGER main.{trigger}")
-    theirs = set(catalogue.column(_TABLES, ("snapshot",)))
-    for table in catalogue.column(_TABLES, ("main",)):
+    theirs = set(catalogue.tables("snapshot"))
+    for table in catalogue.tables():
         if table in theirs and not table.startswith(_MADE_AFRESH):
             # `table_info` leaves out generated columns, whose expressions would be run.
             shared = catalogue.column(
@@ -87,7 +89,11 @@ def _copy_rows(catalogue: Catalogue) -> None:
                 {"table": table},
             )
             columns = ", ".join(shared)
+            catalogue.execute(f"DELETE FROM main.{table}")  # a step may have put rows there
             catalogue.execute(f"INSERT INTO main.{table} ({columns}) SELECT {columns} FROM snapshot.{table}")
+    if "sqlite_sequence" in theirs:
+        counters = catalogue.execute("SELECT name, seq FROM snapshot.sqlite_sequence WHERE typeof(seq) = 'integer'")
+        catalogue.reserve_ids(dict(counters.fetchall()))
     for _, definition in triggers:
         catalogue.execute(definition)
 

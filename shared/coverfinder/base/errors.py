@@ -39,6 +39,14 @@ class ConflictError(CoverfinderError):
     code = "conflict"
 
 
+class StorageError(CoverfinderError):
+    """The catalogue cannot be read or written just now. Whatever was being written is undone."""
+
+    def __init__(self, message: str, code: str = "storage") -> None:
+        super().__init__(message)
+        self.code = code
+
+
 @dataclass(frozen=True)
 class Problem:
     """An error as it is stored and sent."""

@@ -4,31 +4,23 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
-from importlib.resources import files
 from itertools import chain, islice
 from typing import Any
 
 from filelock import FileLock
 
-from coverfinder.base.errors import CoverfinderError
+from coverfinder.base.errors import StorageError
 from coverfinder.base.settings import DataFolder
+from coverfinder.catalogue.migrations.runner import applied_steps, apply_steps, migrating, steps
+from coverfinder.catalogue.snapshots import keep_snapshot, stamp_now
 
-SCHEMA_VERSION = 1
+KEPT_BEFORE_UPGRADE = 3
 WAIT_FOR_WRITER_S = 60
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 _MAX_BOUND_VALUES = 32_766  # SQLite's default limit for one statement
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
-
-
-class StorageError(CoverfinderError):
-    """The catalogue cannot be read or written just now. Whatever was being written is undone."""
-
-    def __init__(self, message: str, code: str = "storage") -> None:
-        super().__init__(message)
-        self.code = code
 
 
 class DamagedCatalogueError(StorageError):
@@ -39,7 +31,8 @@ class DamagedCatalogueError(StorageError):
 class Catalogue:
     """One connection, for one thread. Rows can be read by position or by name."""
 
-    def __init__(self, folder: DataFolder) -> None:
+    def __init__(self, folder: DataFolder, *, bare: bool = False) -> None:
+        """Brings the schema up to date, unless `bare`."""
         self.folder = folder.create()
         with self.explained():
             self.connection = sqlite3.connect(
@@ -50,7 +43,8 @@ class Catalogue:
             self.execute("PRAGMA foreign_keys = ON")
             self.execute("PRAGMA cache_size = -262144")  # KiB; a large import then writes each index page once
             # `temp_store` stays on disk: in memory, a statement's journal makes a long nested transaction quadratic.
-            self._bring_schema_up_to_date()
+            if not bare:
+                self._bring_schema_up_to_date()
         except BaseException:
             self.close()
             raise
@@ -94,6 +88,22 @@ class Catalogue:
         """The highest that has been given out, even if its row is gone; 0 before the first."""
         return self.value("SELECT seq FROM sqlite_sequence WHERE name = ?", (table,)) or 0
 
+    def last_ids(self) -> dict[str, int]:
+        """`last_id` of each table that has given one out."""
+        counted = "sqlite_sequence" in self.tables()
+        return dict(self.execute("SELECT name, seq FROM main.sqlite_sequence").fetchall()) if counted else {}
+
+    def reserve_ids(self, last_ids: Mapping[str, int]) -> None:
+        """No id up to these is given out again."""
+        for table, last_id in last_ids.items():
+            if last_id > self.last_id(table):
+                self.execute("DELETE FROM main.sqlite_sequence WHERE name = ?", (table,))
+                self.execute("INSERT INTO main.sqlite_sequence VALUES (?, ?)", (table, last_id))
+
+    def tables(self, schema: str = "main") -> list[str]:
+        """Without views and virtual tables."""
+        return self.column(f"SELECT name FROM {schema}.sqlite_master WHERE type = 'table' AND rootpage > 0")
+
     def rows_among(self, select: str, column: str, ids: Sequence[int] | None) -> sqlite3.Cursor:
         """The rows whose `column` is one of `ids`, or all of them for None, in order of id."""
         if ids is None:
@@ -131,25 +141,17 @@ class Catalogue:
                 self.execute("RELEASE reading")
 
     def _bring_schema_up_to_date(self) -> None:
-        if not self._missing_schema_files():
+        if applied_steps(self) == steps().keys():
             return
         # Switching to WAL does not wait for other connections, so processes that start together take turns.
         with FileLock(self.folder.catalogue.with_suffix(".lock")):
+            if (applied := applied_steps(self)) == steps().keys():
+                return
             self.execute("PRAGMA journal_mode = WAL")
-            with self.transaction():
-                self.execute("CREATE TABLE IF NOT EXISTS schema_files (name TEXT PRIMARY KEY)")
-                for name in self._missing_schema_files():
-                    for statement in _statements(schema_files()[name]):
-                        self.execute(statement)
-                    self.execute("INSERT INTO schema_files VALUES (?)", (name,))
-                self.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
-
-    def _missing_schema_files(self) -> list[str]:
-        version = self.value("PRAGMA user_version")
-        if version > SCHEMA_VERSION:
-            raise StorageError(f"{self.folder.catalogue}: made by a newer coverfinder; upgrade to open it")
-        applied = self.column("SELECT name FROM schema_files") if version else []
-        return [name for name in schema_files() if name not in applied]
+            with migrating(self):
+                if applied:
+                    keep_snapshot(self.folder, "before-upgrade", stamp_now(), KEPT_BEFORE_UPGRADE)
+                apply_steps(self)
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -180,20 +182,3 @@ def json_list(values: Iterable[Any]) -> str:
     if len(listed) == 1 and isinstance(listed[0], str):  # one author: the encoder is far quicker at a bare string
         return f"[{_as_json(listed[0])}]"
     return _as_json(listed) if listed else "[]"
-
-
-@cache
-def schema_files() -> dict[str, str]:
-    """Each file's SQL, in the order in which they are applied."""
-    found = (files("coverfinder.catalogue") / "schema").iterdir()
-    return dict(sorted((file.name, file.read_text(encoding="utf-8")) for file in found if file.name.endswith(".sql")))
-
-
-def _statements(script: str) -> Iterator[str]:
-    """One at a time, since `executescript` would commit the open transaction."""
-    statement = ""
-    for line in script.splitlines(keepends=True):
-        statement += line
-        if sqlite3.complete_statement(statement):
-            yield statement
-            statement = ""

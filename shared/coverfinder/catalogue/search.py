@@ -17,7 +17,7 @@ Filter = Literal["no_cover", "never_seen", "unplaced", "lent"]
 Sort = Literal["title", "author", "added"]
 
 MAX_QUERY_WORDS = 16
-_FLAGS: dict[Filter, int] = {"no_cover": 1, "never_seen": 2, "unplaced": 4, "lent": 8}  # as in schema/40_flags.sql
+_FLAGS: dict[Filter, int] = {"no_cover": 1, "never_seen": 2, "unplaced": 4, "lent": 8}  # as in 004_flags.sql
 _ORDERS: dict[Sort, str] = {"title": "title_order, id", "author": "author_order, title_order, id", "added": "id DESC"}
 _FEW = 3000  # so many hits can be looked up and ranked one by one; for more, walking an index is quicker
 _COMPARED_LETTERS = 64  # RapidFuzz is far slower beyond

@@ -10,8 +10,9 @@ from celery.schedules import BaseSchedule, schedstate
 from filelock import Timeout
 from redis import RedisError
 
+from coverfinder.base.errors import StorageError
 from coverfinder.base.settings import DataFolder, Settings
-from coverfinder.catalogue.database import Catalogue, StorageError
+from coverfinder.catalogue.database import Catalogue
 from coverfinder.jobs.records import UPDATE_INDEX
 from coverfinder.sources import records
 from coverfinder.sources.registry import crawl_lock

@@ -22,7 +22,7 @@ CREATE TABLE editions (
     own_fields TEXT NOT NULL DEFAULT '',  -- the fields that the user gave or emptied, with spaces between
     title_order TEXT NOT NULL,
     author_order TEXT NOT NULL,
-    flags INTEGER NOT NULL DEFAULT 3,  -- see 40_flags.sql
+    flags INTEGER NOT NULL DEFAULT 3,  -- see 004_flags.sql
     added_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now'))
 );
 CREATE INDEX editions_by_work ON editions (work_id);
