@@ -12,15 +12,14 @@ list of them; None, for 204; or a Flask `Response`, whose `media_type` the decor
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, wraps
 from typing import Annotated, Any, TypeVar, get_type_hints
 
 import spectree
-from flask import Flask, Response, current_app, request
+from flask import Flask, Response, current_app, g, request
 from flask.json.provider import DefaultJSONProvider
 from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 from pydantic_core import from_json, to_json
-from spectree.plugins.flask_plugin import FlaskPlugin
 from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import UnsupportedMediaType
 from werkzeug.routing import IntegerConverter, Map
@@ -82,7 +81,7 @@ class Api:
         app.json = _StrictJson(app)
         self._app = app
         self._tree = spectree.SpecTree(
-            backend=_Plugin,
+            "flask",
             before=refuse_invalid,
             validation_error_status=400,
             validation_error_model=ErrorReply,
@@ -94,10 +93,10 @@ class Api:
     def add(self, routes: Routes) -> None:
         for route in routes.declared:
             endpoint = f"{route.view.__module__.rpartition('.')[2]}_{route.view.__name__}"
-            checked = self._tree.validate(
+            checking = self._tree.validate(
                 resp=_replies(route), tags=[routes.tag], operation_id=endpoint, security={} if route.public else None
-            )(route.view)
-            self._app.add_url_rule(route.rule, endpoint, checked, methods=[route.method])
+            )
+            self._app.add_url_rule(route.rule, endpoint, _serving(route, checking), methods=[route.method])
             self.routes[endpoint] = route
 
     def description(self) -> dict[str, Any]:
@@ -112,6 +111,40 @@ class Api:
         return document
 
 
+def _serving(route: Route, checking: Callable[..., Any]) -> Callable[..., Response]:
+    """The view runs after SpecTree's check and not inside it, since SpecTree would read a streamed reply whole."""
+    parameters = get_type_hints(route.view)
+
+    @checking
+    @wraps(route.view)
+    def check(**arguments: Any) -> Response:
+        g.arguments = arguments
+        return Response(status=204)
+
+    @wraps(check)
+    def serve(**path_arguments: Any) -> Response:
+        _admit_body(route, takes_form="form" in parameters, takes_json="json" in parameters)
+        check(**path_arguments)
+        reply = route.view(**g.arguments)
+        if reply is None:
+            return Response(status=204)
+        if isinstance(reply, Response):
+            return reply
+        return Response(to_json(reply), route.status, mimetype="application/json")
+
+    return serve
+
+
+def _admit_body(route: Route, *, takes_form: bool, takes_json: bool) -> None:
+    """SpecTree would pass a body of the wrong kind to the view as None or {}."""
+    spooled = takes_form and request.mimetype == "multipart/form-data"  # any other body is read into memory whole
+    request.max_content_length = route.max_bytes if spooled else MAX_JSON_BYTES
+    if takes_form and not spooled and request.mimetype != "application/x-www-form-urlencoded":
+        raise UnsupportedMediaType("Send this request as multipart/form-data.")
+    if takes_json and request.content_length:
+        request.get_json()
+
+
 def _replies(route: Route) -> spectree.Response:
     returned = get_type_hints(route.view)["return"]
     if returned is type(None):
@@ -120,11 +153,7 @@ def _replies(route: Route) -> spectree.Response:
 
 
 def current_route() -> Route | None:
-    return _api().routes.get(request.endpoint or "")
-
-
-def _api() -> Api:
-    return current_app.extensions["api"]
+    return current_app.extensions["api"].routes.get(request.endpoint or "")
 
 
 class _IdConverter(IntegerConverter):
@@ -139,24 +168,3 @@ class _StrictJson(DefaultJSONProvider):
 
     def loads(self, s: str | bytes, **_: Any) -> Any:
         return from_json(s, allow_inf_nan=False)
-
-
-class _Plugin(FlaskPlugin):
-    """SpecTree's own would pass a body of the wrong kind as None or {}, and cannot stream a file."""
-
-    def request_validation(self, request: Any, query: Any, json: Any, form: Any, headers: Any, cookies: Any) -> None:
-        route = _api().routes[request.endpoint]
-        spooled = form and request.mimetype == "multipart/form-data"  # any other body is read into memory whole
-        request.max_content_length = route.max_bytes if spooled else MAX_JSON_BYTES
-        if form and request.mimetype not in self.FORM_MIMETYPE:
-            raise UnsupportedMediaType("Send this request as multipart/form-data.")
-        if json and request.content_length:
-            request.get_json()
-        super().request_validation(request, query, json, form, headers, cookies)
-
-    def validate_response(self, resp: Any, *_: Any) -> tuple[Response, None]:
-        if isinstance(resp, Response):
-            return resp, None
-        if resp is None:
-            return Response(status=204), None
-        return Response(to_json(resp), _api().routes[request.endpoint or ""].status, mimetype="application/json"), None

@@ -31,7 +31,7 @@ def current_token(settings: Settings) -> str:
 
 def new_token(settings: Settings) -> str:
     if settings.token is not None:
-        raise InvalidInputError("the token comes from coverfinder_TOKEN: change it there, and restart `serve`")
+        raise InvalidInputError("the token comes from COVERFINDER_TOKEN: change it there, and restart `serve`")
     token = _in_groups("".join(secrets.choice(_ALPHABET) for _ in range(_LENGTH)))
     path = settings.folder.create().root / "token"
     with replacing(path) as file:
