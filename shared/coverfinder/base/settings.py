@@ -37,6 +37,11 @@ class DataFolder:
         return self.root / "index"
 
     @property
+    def reference(self) -> Path:
+        """Made from Open Library's dumps, so never backed up."""
+        return self.root / "reference"
+
+    @property
     def uploads(self) -> Path:
         return self.root / "uploads"
 

@@ -1,0 +1,73 @@
+"""Dumps in Open Library's layout, for the reference."""
+
+import gzip
+from typing import NamedTuple
+
+from pydantic_core import to_json
+
+from coverfinder.reference.building import build_reference
+
+TIME = "2026-01-01T00:00:00.000000"
+
+
+class Dumped(NamedTuple):
+    title: str
+    authors: tuple = ()
+    readers: int = 0
+    year: int | None = None
+    subtitle: str = ""
+    editions: tuple = ()  # (title, ISBN, date)
+
+
+def dump_line(kind, key, **fields):
+    record = to_json({"key": key, "type": {"key": f"/type/{kind}"}, "revision": 1, **fields}).decode()
+    return f"/type/{kind}\t{key}\t1\t{TIME}\t{record}\n"
+
+
+def author_line(number, name):
+    return dump_line("author", f"/authors/OL{number}A", name=name)
+
+
+def work_line(number, title, author_numbers, **fields):
+    role = {"key": "/type/author_role"}
+    authors = [{"type": role, "author": {"key": f"/authors/OL{author}A"}} for author in author_numbers]
+    return dump_line("work", f"/works/OL{number}W", title=title, authors=authors, **fields)
+
+
+def edition_line(number, work_number, title, isbn, date):
+    isbns = {f"isbn_{len(isbn)}": [isbn]} if isbn else {}
+    works = [{"key": f"/works/OL{work_number}W"}]
+    return dump_line("edition", f"/books/OL{number}M", title=title, works=works, publish_date=date, **isbns)
+
+
+def reader_line(work_number):
+    return f"/works/OL{work_number}W\t\\N\tAlready Read\t2026-01-01\n"
+
+
+def dump_path(folder, kind, date="2026-01-31"):
+    return folder / f"ol_dump_{kind}_{date}.txt.gz"
+
+
+def write_dump(folder, kind, lines, date="2026-01-31"):
+    folder.mkdir(parents=True, exist_ok=True)
+    dump_path(folder, kind, date).write_bytes(gzip.compress("".join(lines).encode(), 1))
+
+
+def write_dumps(folder, works):
+    """Works are numbered from 1."""
+    names = {name: n for n, name in enumerate(dict.fromkeys(name for work in works for name in work.authors), 1)}
+    lines = {"authors": [author_line(n, name) for name, n in names.items()], "works": [], "editions": []}
+    for n, work in enumerate(works, 1):
+        fields = {"subtitle": work.subtitle, "first_publish_date": f"May {work.year}" if work.year else None}
+        lines["works"].append(work_line(n, work.title, [names[name] for name in work.authors], **fields))
+        lines["editions"] += [edition_line(100 * n + i, n, *edition) for i, edition in enumerate(work.editions)]
+    lines["reading-log"] = [reader_line(n) * work.readers for n, work in enumerate(works, 1)]
+    lines["ratings"] = []
+    for kind, own in lines.items():
+        write_dump(folder, kind, own)
+    return folder
+
+
+def give_reference(folder, scratch, works):
+    """`folder` is a `DataFolder`."""
+    return build_reference(folder, write_dumps(scratch / "dumps", works))
