@@ -64,6 +64,13 @@ services:
       <<: *health
       test: [CMD, coverfinder, worker, library, --check]
 
+  upkeep:
+    <<: *coverfinder
+    command: [worker, upkeep]
+    healthcheck:
+      <<: *health
+      test: [CMD, coverfinder, worker, upkeep, --check]
+
   crawl:
     <<: *coverfinder
     command: [worker, crawl]

@@ -60,7 +60,7 @@ class Caller:
 def time_all(library: Library, watch: Stopwatch) -> set[str]:
     """Gives the routes that it did not time."""
     with OpenLibraryStandIn() as stand_in, Service(library.folder.root, env=stand_in.env, workers=2) as service:
-        until(lambda: service.get("/healthz").json()["workers"] == {"match": 2, "library": 1, "crawl": 1})
+        until(lambda: service.get("/healthz").json()["workers"] == {"match": 2, "library": 1, "upkeep": 2, "crawl": 1})
         call = Caller(service, watch)
         for path in _READS:
             call(f"GET {path}", repeats=3 if "export" in path else 7)

@@ -1,14 +1,22 @@
 """Real processes, killed in mid-job. No accepted job is lost, and polling always ends."""
 
 import os
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
+from celery import Celery
+from filelock import FileLock
 
-from coverfinder.jobs.broker import connect
+from coverfinder.jobs.broker import celery_options, connect
 from coverfinder.jobs.recovery import MAX_ATTEMPTS
+from coverfinder.jobs.store import JobStore
+from coverfinder_worker.index_upkeep import MAINTAIN_INDEX
+from coverfinder_worker.tasks.catalogue import back_up
+from coverfinder_worker.tasks.clearing import clear_away
 from tests.support.service import Service, have_ended, until
 
 SABOTAGE = Path(__file__).with_name("sabotage")
@@ -24,6 +32,12 @@ def service(library, gate, tmp_path_factory):
     env = {"PYTHONPATH": str(SABOTAGE), "SABOTAGE_GATE": str(gate)}
     with Service(library(tmp_path_factory.mktemp("faults") / "data"), env=env) as service:
         yield service
+
+
+@pytest.fixture(scope="module")
+def jobs(service):
+    celery = Celery(set_as_current=False, changes=celery_options(service.settings))
+    return JobStore(connect(service.settings, timeout_s=60, patience_s=60), celery.send_task)
 
 
 @pytest.fixture
@@ -65,6 +79,48 @@ def test_while_redis_hangs_requests_are_told_to_try_again(service, in_mid_job, p
         assert (reply.status_code, reply.json()["error"]["code"]) == (503, "queue_down")
         assert reply.headers["Retry-After"]
     in_mid_job()
+
+
+def test_a_clean_restart_is_not_held_against_a_job_on_its_last_try(service, jobs, in_mid_job):
+    ((job_id, worker),) = ((job_id, worker) for job_id, worker in jobs.running().items() if worker.startswith("match"))
+    jobs.change(job_id, lambda job: setattr(job, "attempts", MAX_ATTEMPTS), held_by=worker)
+    assert service.stop() == 0
+    service.start()
+    in_mid_job()
+
+
+def test_housekeeping_waits_neither_for_a_crawl_nor_for_retraining(service, jobs):
+    crawler = service.part("crawl")
+    crawler.suspend()
+    try:
+        with FileLock(service.folder.index / "slow.lock"):
+            retraining = jobs.start(MAINTAIN_INDEX)
+            until(lambda: jobs.get(retraining.id).state == "running")
+            started = [jobs.start(task) for task in (MAINTAIN_INDEX, clear_away.name, back_up.name)]
+            until(lambda: all(jobs.get(job.id).state == "done" for job in started), "the housekeeping")
+            assert jobs.get(retraining.id).state == "running"
+        until(lambda: jobs.latest(MAINTAIN_INDEX) != started[0].id, "the one that was turned away to be made up for")
+    finally:
+        crawler.resume()
+
+
+def test_a_job_that_this_version_does_not_know_fails(jobs):
+    job = jobs.start("crawl.of_another_version")
+    assert until(lambda: jobs.get(job.id).error).code == "obsolete"
+
+
+def test_a_worker_matches_in_spawned_processes_as_on_macos(service, photo, title):
+    script = "import coverfinder_worker.app as a, coverfinder.commands.main as c; a.START_METHOD = 'spawn'; c.main()"
+    usual = service.part("match")
+    with subprocess.Popen([sys.executable, "-c", script, "worker"], env=service.env) as lone:
+        usual.suspend()  # it may still take one job, and gives that up only on waking
+        try:
+            job = service.wait([service.upload(photo, only="covers") for _ in range(2)][1])
+            assert any("spawn_main" in " ".join(child.cmdline()) for child in psutil.Process(lone.pid).children())
+        finally:
+            usual.resume()
+            lone.terminate()
+    assert job["results"][0]["matches"][0]["book"]["title"] == title
 
 
 def test_a_photo_that_crashes_its_worker_fails_alone(service, photo, title):

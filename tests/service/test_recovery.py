@@ -1,13 +1,15 @@
 """Job records and their recovery, on a real Redis."""
 
+import time
+
 import pytest
 
 from coverfinder.jobs import workflow
-from coverfinder.jobs.presence import channel_of
+from coverfinder.jobs.presence import MAX_SILENCE_S, Presence, live_workers
 from coverfinder.jobs.records import Job
-from coverfinder.jobs.recovery import MAX_ATTEMPTS, Recovery
+from coverfinder.jobs.recovery import MAX_ATTEMPTS, Recovery, excuse
 from coverfinder.jobs.store import JobStore
-from tests.support.service import bare_redis
+from tests.support.service import bare_redis, until
 
 
 @pytest.fixture
@@ -18,6 +20,10 @@ def jobs(tmp_path):
 
 def claim(jobs, worker):
     return jobs.change(jobs.redis.rpop("library"), lambda job: workflow.claim(job, worker), held_by=None)
+
+
+def announce(jobs, presence, worker):
+    until(lambda: presence.stay(0.01) or worker in live_workers(jobs.redis), timeout_s=30)
 
 
 def sweep(jobs, times=3, in_hand=None):
@@ -36,9 +42,8 @@ def test_only_the_job_whose_message_was_lost_is_sent_again(jobs):
 
 
 def test_a_live_workers_job_is_left_alone_unless_it_has_dropped_it(jobs):
-    with jobs.redis.pubsub() as presence:
-        presence.subscribe(channel_of(jobs.redis, "library:me"))
-        presence.get_message(timeout=60)
+    with Presence(jobs.redis, "library:me") as presence:
+        announce(jobs, presence, "library:me")
         job = jobs.add(Job("library.task"))
         claim(jobs, "library:me")
         sweep(jobs, in_hand=job.id)
@@ -54,6 +59,34 @@ def test_a_job_that_outlives_every_worker_fails_in_the_end(jobs):
         sweep(jobs)
     assert jobs.get(job.id).error.code == "worker_lost"
     assert not jobs.running() and not jobs.waiting_count("library")
+
+
+def test_only_crashes_count_as_tries(jobs):
+    job, other = (jobs.add(Job("library.task")) for _ in range(2))
+    for _ in range(MAX_ATTEMPTS):
+        for _ in range(2):
+            job_id = jobs.redis.lindex("library", -1)
+            claim(jobs, "library:stopped:child" if job_id == job.id else "library:crashed:child")
+        excuse(jobs, "library:stopped")
+        sweep(jobs)
+    assert jobs.get(job.id).waiting and jobs.get(other.id).error.code == "worker_lost"
+
+
+def test_a_match_worker_that_falls_silent_with_its_connection_open_loses_its_job(jobs, monkeypatch):
+    job = jobs.add(Job("library.task"))
+    claim(jobs, "match:remote")
+    with Presence(jobs.redis, "match:remote") as presence:
+        announce(jobs, presence, "match:remote")
+        sweep(jobs)
+        assert not jobs.get(job.id).waiting
+
+        with monkeypatch.context() as patch:  # as if this were its last word, some time ago
+            patch.setattr(jobs.redis, "time", lambda: (int(time.time()) - MAX_SILENCE_S - 1, 0))
+            until(lambda: presence.stay(0.01) or not live_workers(jobs.redis), timeout_s=30)
+        assert len(jobs.redis.pubsub_channels()) == 1
+        sweep(jobs)
+        assert jobs.get(job.id).waiting
+        announce(jobs, presence, "match:remote")
 
 
 def test_a_worker_that_was_given_up_for_dead_cannot_overwrite_its_successor(jobs):

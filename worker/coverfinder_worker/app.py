@@ -1,33 +1,74 @@
 """The Celery apps: one for each queue's worker, and one for beat."""
 
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from billiard.exceptions import TimeLimitExceeded
 from celery import Celery, signals
+from celery.loaders.app import AppLoader
+from redis import RedisError
 
 from coverfinder.base.errors import Problem
 from coverfinder.base.settings import Settings
 from coverfinder.jobs import workflow
 from coverfinder.jobs.broker import celery_options, connect, queue_of
 from coverfinder.jobs.discovery import modules_of
+from coverfinder.jobs.presence import new_worker_name
 from coverfinder.jobs.records import MATCH
+from coverfinder.jobs.recovery import excuse
 from coverfinder.jobs.store import JobStore
 from coverfinder_worker import tasks
 from coverfinder_worker.process import WorkerProcess
 from coverfinder_worker.running import Task
 
+# macOS's own libraries, which OpenCV and NumPy load, start threads that make a forked child crash.
+START_METHOD = "spawn" if sys.platform == "darwin" else "fork"
+
 _LOG_FORMAT = "%(asctime)s {name} %(levelname)s: %(message)s"
 
 
+@dataclass(frozen=True)
+class Assignment:
+    """What a worker is for. It travels in Celery's settings, which are all that a spawned child is given."""
+
+    settings: Settings
+    queue: str
+    name: str
+
+
+class TaskLoader(AppLoader):
+    def on_worker_init(self) -> None:
+        """In the parent, whose work a forked child inherits, and again in a spawned child."""
+        assignment: Assignment = self.app.conf.assignment
+        settings, queue = assignment.settings, assignment.queue
+        process = WorkerProcess(settings, _job_store(settings, self.app), queue, assignment.name)
+        if queue == "match":
+            from coverfinder_worker.matching import Matcher  # the other roles need not load OpenCV and numba
+
+            matcher = Matcher(settings, self.app.conf.worker_concurrency)
+            signals.worker_process_init.connect(lambda **_: matcher.warm_up(), weak=False)
+            offered = [Task(MATCH, matcher.match)]
+        else:
+            offered = [one for module in modules_of(tasks) for one in vars(module).values() if isinstance(one, Task)]
+        signals.worker_process_init.connect(lambda **_: process.start(), weak=False)
+        for task in offered:
+            if queue_of(task.name) == queue:
+                _register(self.app, process, task)
+
+
 def create_worker(settings: Settings, queue: str, processes: int, time_limit_s: float | None) -> Celery:
-    app = _create(settings, queue)
+    assignment = Assignment(settings, queue, new_worker_name(queue))
+    app = _create(settings, queue, loader=TaskLoader)
     app.conf.update(
+        assignment=assignment,
         task_time_limit=time_limit_s,
         task_acks_late=True,  # with the next line, a busy process holds no job that an idle one could take
         worker_prefetch_multiplier=1,
         worker_concurrency=processes,
-        worker_pool_start_method="fork",
+        worker_pool_start_method=START_METHOD,
         worker_proc_alive_timeout=600,  # the first start compiles the matching code
         worker_lost_wait=1,
         worker_enable_remote_control=False,
@@ -36,20 +77,9 @@ def create_worker(settings: Settings, queue: str, processes: int, time_limit_s: 
         broker_connection_max_retries=None,
     )
     jobs = _job_store(settings, app)
-    process = WorkerProcess(settings, jobs, queue)
-    if queue == "match":
-        from coverfinder_worker.matching import Matcher  # the other roles need not load OpenCV and numba
-
-        matcher = Matcher(settings, processes)
-        signals.worker_process_init.connect(lambda **_: matcher.warm_up(), weak=False)
-        offered = [Task(MATCH, matcher.match)]
-    else:
-        offered = [value for module in modules_of(tasks) for value in vars(module).values() if isinstance(value, Task)]
-    signals.worker_process_init.connect(lambda **_: process.start(), weak=False)
     signals.task_failure.connect(partial(_end_overdue_job, jobs, time_limit_s), weak=False)
-    for task in offered:
-        if queue_of(task.name) == queue:
-            _register(app, process, task)
+    signals.task_unknown.connect(partial(_end_obsolete_job, jobs), weak=False)
+    signals.worker_shutting_down.connect(partial(_excuse_jobs, app, assignment), weak=False)
     return app
 
 
@@ -66,13 +96,13 @@ def create_beat(settings: Settings) -> Celery:
         beat_sync_every=1,
         broker_connection_max_retries=None,
     )
-    process = WorkerProcess(settings, _job_store(settings, app), "beat")
+    process = WorkerProcess(settings, _job_store(settings, app), "beat", new_worker_name("beat"))
     signals.beat_init.connect(lambda **_: process.start(), weak=False)  # so that `worker beat --check` finds it
     return app
 
 
-def _create(settings: Settings, name: str) -> Celery:
-    app = Celery("coverfinder")
+def _create(settings: Settings, name: str, **options: Any) -> Celery:
+    app = Celery("coverfinder", **options)
     log_format = _LOG_FORMAT.format(name=name)
     app.conf.update(celery_options(settings), worker_log_format=log_format, worker_task_log_format=log_format)
     return app
@@ -93,3 +123,16 @@ def _end_overdue_job(jobs: JobStore, limit_s: float | None, exception: Exception
     if isinstance(exception, TimeLimitExceeded) and args and (overdue := jobs.get(args[0])):
         problem = Problem("timed_out", f"{workflow.subject(overdue)} was given up after {limit_s:g} seconds.")
         jobs.change(overdue.id, lambda job: workflow.give_up(job, problem), held_by=overdue.worker)
+
+
+def _end_obsolete_job(jobs: JobStore, message: Any, **_: Any) -> None:
+    """Or `Recovery` would send it again for ever."""
+    problem = Problem("obsolete", "The job was queued by another version of coverfinder. Start it again.")
+    for job_id in message.payload[0]:
+        jobs.change(job_id, lambda job: job.fail(problem), held_by=None)
+
+
+def _excuse_jobs(app: Celery, assignment: Assignment, **_: Any) -> None:
+    """In a signal handler, so on a connection of its own, and without waiting for a Redis that is away."""
+    with suppress(RedisError), connect(assignment.settings, timeout_s=1) as redis:
+        excuse(JobStore(redis, app.send_task), assignment.name)

@@ -12,7 +12,8 @@ from coverfinder.jobs.broker import QUEUES, connect
 from coverfinder.jobs.presence import runs_on_this_machine
 
 _LIBRARY_TIME_LIMIT_S = 3600
-_NICENESS = {"match": 16, "library": 16, "crawl": 19, "beat": 19}  # the web app answers first, and the crawl last
+_UPKEEP_PROCESSES = 2  # so that nothing waits for the index to be retrained
+_NICENESS = {"match": 16, "library": 16, "upkeep": 18, "crawl": 19, "beat": 19}  # the web app answers first
 
 
 @click.command()
@@ -31,7 +32,7 @@ _NICENESS = {"match": 16, "library": 16, "crawl": 19, "beat": 19}  # the web app
 @click.option("--check", is_flag=True, help="Start nothing; fail unless one is running on this machine.")
 @click.pass_obj
 def worker(settings: Settings, role: str, processes: int, time_limit_s: float, check: bool) -> None:
-    """Run one worker, or the scheduler (beat). `serve` runs all four for you.
+    """Run one worker, or the scheduler (beat). `serve` runs all five for you.
 
     A further match worker may run on any machine that reaches Redis (COVERFINDER_REDIS_URL) and can read the data
     folder. Run only one of each other role, on the machine that holds the catalogue.
@@ -48,7 +49,7 @@ def worker(settings: Settings, role: str, processes: int, time_limit_s: float, c
         create_beat(settings).Beat(loglevel="WARNING", quiet=True).run()
         return
     limit_s = {"match": time_limit_s, "library": _LIBRARY_TIME_LIMIT_S}.get(role)
-    app = create_worker(settings, role, processes if role == "match" else 1, limit_s)
+    app = create_worker(settings, role, {"match": processes, "upkeep": _UPKEEP_PROCESSES}.get(role, 1), limit_s)
     running = app.Worker(
         queues=[role], loglevel="WARNING", quiet=True, without_gossip=True, without_mingle=True, without_heartbeat=True
     )

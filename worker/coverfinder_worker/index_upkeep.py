@@ -1,11 +1,11 @@
-"""Keeping the index up to the catalogue: the quick part at once, the slow part on the crawl queue."""
+"""Keeping the index up to the catalogue: the quick part at once, the slow part on the upkeep queue."""
 
 from coverfinder.base.progress import Progress
 from coverfinder.indexing.updating import update_index
 from coverfinder.jobs.records import UPDATE_INDEX
 from coverfinder_worker.running import Attempt
 
-MAINTAIN_INDEX = "crawl.maintain_index"
+MAINTAIN_INDEX = "upkeep.maintain_index"
 REPAIR_INDEX = "library.repair_index"
 INDEX_TASKS = (UPDATE_INDEX, MAINTAIN_INDEX, REPAIR_INDEX)
 

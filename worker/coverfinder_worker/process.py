@@ -1,6 +1,7 @@
 """What a worker's child process does with a message: claim the job, run its task, record how it went."""
 
 import logging
+import secrets
 import threading
 import time
 from typing import Any, NoReturn
@@ -11,7 +12,7 @@ from redis import RedisError
 from coverfinder.base.settings import Settings
 from coverfinder.jobs import workflow
 from coverfinder.jobs.failures import UNEXPECTED, problem_of
-from coverfinder.jobs.presence import channel_of, new_worker_name
+from coverfinder.jobs.presence import Presence
 from coverfinder.jobs.records import UPDATE_INDEX, Job
 from coverfinder.jobs.recovery import Recovery
 from coverfinder.jobs.store import JobStore
@@ -24,14 +25,14 @@ logger = logging.getLogger(__name__)
 
 
 class WorkerProcess:
-    def __init__(self, settings: Settings, jobs: JobStore, role: str) -> None:
-        self._settings, self._jobs, self._role = settings, jobs, role
+    def __init__(self, settings: Settings, jobs: JobStore, role: str, worker: str) -> None:
+        self._settings, self._jobs, self._role, self._worker = settings, jobs, role, worker
         self._name = ""
         self._in_hand: str | None = None
 
     def start(self) -> None:
-        """In the child, after the fork."""
-        self._name = new_worker_name(self._role)
+        """In the child. Its name starts with its worker's."""
+        self._name = f"{self._worker}:{secrets.token_hex(4)}"
         threading.Thread(target=self._stay_present, daemon=True).start()
 
     def work(self, task: Task, job_id: str | None = None) -> None:
@@ -88,10 +89,9 @@ class WorkerProcess:
 
     def _watch(self) -> NoReturn:
         recovery = Recovery(self._jobs, self._name)
-        with self._jobs.redis.pubsub() as presence:
-            presence.subscribe(channel_of(self._jobs.redis, self._name))
+        with Presence(self._jobs.redis, self._name) as presence:
             if self._role == "library":  # for what was written while the service, or Redis, was away
                 self._jobs.start(UPDATE_INDEX)
             while True:
-                if not presence.get_message(timeout=_SWEEP_EVERY_S):
-                    recovery.sweep(self._in_hand)
+                presence.stay(_SWEEP_EVERY_S)
+                recovery.sweep(self._in_hand)

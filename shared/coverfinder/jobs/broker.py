@@ -14,7 +14,12 @@ from redis.retry import Retry
 from coverfinder.base.errors import CoverfinderError, InvalidInputError
 from coverfinder.base.settings import DataFolder, Settings
 
-QUEUES = ("match", "library", "crawl")
+QUEUES = (
+    "match",
+    "library",  # short writes that someone is waiting for
+    "upkeep",  # seconds or minutes: imports, the nightly copy, clearing away, retraining
+    "crawl",  # up to hours
+)
 
 _RETRY_PAUSE_S = 0.25
 

@@ -1,4 +1,7 @@
-"""Which workers are alive. Each subscribes to a channel of its own: Redis sees its end at once, and writes nothing."""
+"""Which workers are alive. Each subscribes to a channel of its own: Redis sees its end at once, and writes nothing.
+
+A machine that loses power closes no connection, so the channel's name holds the time, and is renewed.
+"""
 
 import secrets
 import socket
@@ -7,24 +10,52 @@ from typing import Any
 
 from coverfinder.jobs.broker import QUEUES
 
+MAX_SILENCE_S = 20
+
+_RENEW_EVERY_S = 2
+
+
+class Presence:
+    """One worker's. Its connection closes with the `with` block."""
+
+    def __init__(self, redis: Any, worker: str) -> None:
+        self._redis, self._worker = redis, worker
+        self._subscription, self._channel = redis.pubsub(), ""
+
+    def __enter__(self) -> "Presence":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._subscription.close()
+
+    def stay(self, duration_s: float) -> None:
+        """Call it again as soon as it returns."""
+        now = _now(self._redis)
+        channel = f"{_prefix(self._redis)}{self._worker}@{now - now % _RENEW_EVERY_S}"
+        if channel != self._channel:
+            self._subscription.subscribe(channel)
+            if self._channel:
+                self._subscription.unsubscribe(self._channel)
+            self._channel = channel
+        while self._subscription.get_message(timeout=duration_s):
+            pass  # Redis confirms each change
+
 
 def new_worker_name(role: str) -> str:
     return f"{_on_this_machine(role)}{secrets.token_hex(8)}"
 
 
-def channel_of(redis: Any, worker: str) -> str:
-    database = redis.get_connection_kwargs().get("db", 0)  # channels are shared by all databases
-    return f"coverfinder:{database}:worker:{worker}"
-
-
 def live_workers(redis: Any) -> set[str]:
-    prefix = channel_of(redis, "")
-    return {channel.removeprefix(prefix) for channel in redis.pubsub_channels(f"{prefix}*")}
+    """Only a match worker may be on another machine. Silence from any other means no more than a long call into C."""
+    prefix = _prefix(redis)
+    (now, _), channels = redis.pipeline(transaction=False).time().pubsub_channels(f"{prefix}*@*").execute()
+    heard = (channel.removeprefix(prefix).rpartition("@") for channel in channels)
+    return {worker for worker, _, at in heard if _role(worker) != "match" or now - int(at) <= MAX_SILENCE_S}
 
 
 def worker_counts(redis: Any) -> dict[str, int]:
     """By queue."""
-    counts = Counter(worker.partition(":")[0] for worker in live_workers(redis))
+    counts = Counter(_role(worker) for worker in live_workers(redis))
     return {queue: counts[queue] for queue in QUEUES}
 
 
@@ -34,3 +65,17 @@ def runs_on_this_machine(redis: Any, role: str) -> bool:
 
 def _on_this_machine(role: str) -> str:
     return f"{role}:{socket.gethostname()}:"
+
+
+def _role(worker: str) -> str:
+    return worker.partition(":")[0]
+
+
+def _prefix(redis: Any) -> str:
+    database = redis.get_connection_kwargs().get("db", 0)  # channels are shared by all databases
+    return f"coverfinder:{database}:worker:"
+
+
+def _now(redis: Any) -> int:
+    """By Redis's clock, since the machines' own may differ."""
+    return redis.time()[0]

@@ -39,6 +39,17 @@ class Recovery:
                 self._jobs.change(job_id, _release, held_by=worker)
 
 
+def excuse(jobs: JobStore, worker: str) -> None:
+    """That worker has been asked to stop, so whatever its processes leave unfinished is not to blame."""
+
+    def forget_attempts(job: Job) -> None:
+        job.attempts = 0
+
+    for job_id, process in jobs.running().items():
+        if process.startswith(worker):
+            jobs.change(job_id, forget_attempts, held_by=process)
+
+
 def _release(job: Job) -> None:
     job.worker = None
     if job.attempts >= MAX_ATTEMPTS:

@@ -68,9 +68,13 @@ class JobStore:
         self.redis.set(twin_key, job.id, ex=KEEP_ENDED_S)
         return self.add(job)
 
+    def latest(self, task: str) -> str | None:
+        """The id of its latest `start` without arguments."""
+        return self.redis.get(_latest_key(task, {}))
+
     def wait_for(self, task: str, at_most_s: float) -> None:
-        """Until the latest `start` of it without arguments has ended. It is not waited for if no worker can run it."""
-        job_id, deadline = self.redis.get(_latest_key(task, {})), time.monotonic() + at_most_s
+        """Until its `latest` job has ended. It is not waited for if no worker can run it."""
+        job_id, deadline = self.latest(task), time.monotonic() + at_most_s
         while job_id and (job := self.get(job_id)) and not job.ended:
             if time.monotonic() >= deadline or not self.has_worker(job.queue):
                 return

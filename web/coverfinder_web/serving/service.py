@@ -40,12 +40,13 @@ def run_service(
             start_redis(supervisor, settings, lock_fd)
         url = url or reachable_url(host, listener.getsockname()[1])
         (folder.service / "address").write_text(url)
-        os.environ["OBJC_DISABLE_INITIALIZE_FORK_SAFETY"] = "YES"  # or macOS aborts a forked worker
+        os.environ["OBJC_DISABLE_INITIALIZE_FORK_SAFETY"] = "YES"  # or macOS may abort the web server's forks
         web = ["serve", "--web-only", "--listener", str(listener.fileno()), "--url", url]
         supervisor.start(
             _part("The web server", web, lock_fd, listener.fileno()),
             _part("The match worker", ["worker", "match", "--processes", str(processes)], lock_fd),
             _part("The library worker", ["worker", "library"], lock_fd),
+            _part("The upkeep worker", ["worker", "upkeep"], lock_fd),
             _part("The crawl worker", ["worker", "crawl"], lock_fd),
             _part("The scheduler", ["worker", "beat"], lock_fd),
         )

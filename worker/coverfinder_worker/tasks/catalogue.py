@@ -35,7 +35,7 @@ def import_list(run: Attempt, shelves: list[str] | None) -> importing.ImportSumm
     return replace(summary, problems=summary.problems[:MAX_PROBLEMS_REPORTED])
 
 
-@task("crawl.back_up")
+@task("upkeep.back_up")
 def back_up(run: Attempt) -> str:
     return back_up_nightly(run.folder).name
 

@@ -12,7 +12,7 @@ from coverfinder_worker.running import Attempt, task
 KEEP_ORIGINALS_S = 15 * 60  # they may hold a GPS position
 
 
-@task("crawl.clear_away")
+@task("upkeep.clear_away")
 def clear_away(run: Attempt) -> None:
     """Deletes the files of expired jobs, and leaves of a finished job's photos only the copies for the page."""
     old = time.time() - KEEP_ORIGINALS_S  # a younger file's record may be just about to be written

@@ -1,6 +1,9 @@
 """The index's tasks."""
 
+from contextlib import suppress
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from coverfinder.base.progress import unreported
 from coverfinder.indexing import updating
@@ -16,7 +19,12 @@ def update_index(run: Attempt) -> None:
 
 @task(MAINTAIN_INDEX)
 def maintain_index(run: Attempt) -> None:
-    updating.maintain_index(run.folder, run.progress)
+    """One at a time: a second would only wait, in the process that the rest of the upkeep needs."""
+    with suppress(Timeout):
+        with FileLock(run.folder.service / "maintenance.lock", timeout=0):
+            updating.maintain_index(run.folder, run.progress)
+        if run.jobs.latest(MAINTAIN_INDEX) != run.job.id:  # one was turned away meanwhile
+            run.jobs.start(MAINTAIN_INDEX)
 
 
 @task(REPAIR_INDEX)
