@@ -1,0 +1,26 @@
+"""Natural order: "Berserk 2" comes before "Berserk 10", and "Vol. V" before "Vol. IX"."""
+
+import re
+
+from coverfinder.books.titles import number, without_article
+
+_NUMBER = re.compile(r"\d+")
+_NAMED_VOLUME = re.compile(r"\b(?:vol|volume|part|book|band|teil|tome|tomo) (\w+)")
+_MAY_NAME_VOLUME = re.compile(r"vol|part|book|band|teil|tom")
+
+
+def title_order(folded: str) -> str:
+    """A folded title's sort key: without its article, and with each number's length before its digits."""
+    if _MAY_NAME_VOLUME.search(folded):
+        folded = _NAMED_VOLUME.sub(_in_digits, folded)
+    return _NUMBER.sub(_with_length, without_article(folded))
+
+
+def _in_digits(found: re.Match[str]) -> str:
+    """Without the word, so that "Berserk, Vol. 2" stands between "Berserk 1" and "Berserk Volume 3"."""
+    return (found.start() and number(found[1])) or found[0]
+
+
+def _with_length(found: re.Match[str]) -> str:
+    digits = found[0].lstrip("0") or "0"
+    return f"{min(len(digits), 9)}{digits}"
