@@ -10,7 +10,7 @@ import click
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
-from coverfinder.base.errors import InvalidInputError
+from coverfinder.base.errors import CoverfinderError, InvalidInputError
 from coverfinder.base.progress import Progress
 from coverfinder.base.settings import Settings
 from coverfinder.catalogue.database import Catalogue
@@ -19,7 +19,7 @@ from coverfinder.sources import registry
 from coverfinder.sources.logins import Login
 from coverfinder.sources.records import OPEN_LIBRARY, OPEN_LIBRARY_SENDS, Run, Source, SourceKind, SourceOptions
 from coverfinder.sources.store import sources as stored
-from coverfinder_crawler.errors import LoginError
+from coverfinder_crawler.errors import LoginError, quotable
 from coverfinder_crawler.network.fetcher import Fetcher, FetchLimits
 from coverfinder_crawler.recognition import recognise
 
@@ -89,8 +89,9 @@ def add(settings: Settings, path_or_url: str, kind: SourceKind | None, user: str
         with Fetcher([address.location], FetchLimits(options.rate), address.login) as fetcher:
             try:
                 address = replace(address, kind=recognise(fetcher, address.location))
-            except LoginError as error:
-                raise LoginError(f"{error}{'' if address.login else '; give them with --user NAME'}") from None
+            except CoverfinderError as error:
+                advice = "; give them with --user NAME" if isinstance(error, LoginError) and not address.login else ""
+                raise CoverfinderError(quotable(f"{error}{advice}")) from None
     with Catalogue(settings.folder) as catalogue:
         source = registry.add_source(catalogue, address, options)
     say(f"Added source {source.id} ({_KIND_NAMES[source.kind]}): {source.location}")

@@ -1,12 +1,14 @@
 """Crawls sources one after another, under one lock. A source that fails is noted, and the next one goes on."""
 
 import logging
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from pkgutil import resolve_name
 
+from coverfinder.base.address_keys import HIDDEN, kept_address, without_keys
 from coverfinder.base.errors import Problem
 from coverfinder.base.settings import Settings
 from coverfinder.catalogue.database import Catalogue
@@ -15,7 +17,7 @@ from coverfinder.sources.logins import read_login
 from coverfinder.sources.records import Counts, Run, Source
 from coverfinder.sources.store import crawls, sources
 from coverfinder.sources.urls import web_url
-from coverfinder_crawler.errors import PausedError, quotable
+from coverfinder_crawler.errors import LoginError, PausedError, quotable
 from coverfinder_crawler.ledger import Ledger
 from coverfinder_crawler.network.fetcher import Fetcher, FetchLimits, Pace
 from coverfinder_crawler.recognition import recognise
@@ -61,7 +63,7 @@ class Crawler:
         except Exception as error:
             problem = problem_of(error)
             if problem is UNEXPECTED:
-                logger.exception("Source %d failed", source.id)
+                logger.error("Source %d failed\n%s", source.id, without_keys(traceback.format_exc()))
             run.state = "paused" if isinstance(error, PausedError) else "failed"
             run.stopped_by = Problem(problem.code, quotable(problem.message))
         run.finished_at = _now()
@@ -82,10 +84,13 @@ class Crawler:
     def _visit(self, source: Source, run: Run, lister: Callable[[Visit], None] | None) -> None:
         watch = partial(self.watch, source, run)
         with self.fetcher_for(source) as fetcher, Ledger(self.catalogue, source, run, watch) as ledger:
-            kind = source.kind or recognise(fetcher, source.location)
+            address = kept_address(self.settings.folder, source.location)
+            if source.kind not in ("folder", "calibre") and HIDDEN.search(address):
+                raise LoginError("the key in its address is in no backup; add the source again by its whole address")
+            kind = source.kind or recognise(fetcher, address)
             if source.kind is None:
                 sources.set_kind(self.catalogue, source.id, kind)
-            known = replace(source, kind=kind)
+            known = replace(source, kind=kind, location=address)
             visit = Visit(self.settings, self.catalogue, known, run, fetcher, ledger, self.person, self.recheck)
             (lister or resolve_name(f"coverfinder_crawler.kinds.{_KINDS[kind]}"))(visit)
 

@@ -1,5 +1,6 @@
 """What can go wrong with a source. Only `GoneError` means that a thing does not exist."""
 
+from coverfinder.base.address_keys import without_keys
 from coverfinder.base.errors import CoverfinderError
 from coverfinder.base.text import printable
 
@@ -38,4 +39,4 @@ class PausedError(StopError):
 
 def quotable(message: str) -> str:
     """For a message that quotes a server or a file name, either of which may hold anything."""
-    return printable(message[:1000])
+    return printable(without_keys(message[:10_000])[:1000])

@@ -10,6 +10,7 @@ from itertools import filterfalse
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from coverfinder.base.address_keys import HIDDEN, with_keys_of, without_keys
 from coverfinder.base.errors import CoverfinderError, DamagedFileError, NotAPictureError, NotFoundError, TooLargeError
 from coverfinder.base.settings import Settings
 from coverfinder.books.details import Details
@@ -35,6 +36,7 @@ MAX_FAILURES_IN_A_ROW = 10
 WEEK_S = 7 * 24 * 3600
 MONTH_S = 30 * 24 * 3600
 
+_NEARLY_A_DAY_S = 20 * 3600
 _IMAGE_TYPES = "image/jpeg, image/png, image/webp;q=0.9, image/*;q=0.8"
 _BAD_PICTURE = (NotAPictureError, DamagedFileError, TooLargeError)
 
@@ -43,7 +45,7 @@ _BAD_PICTURE = (NotAPictureError, DamagedFileError, TooLargeError)
 class Visit:
     settings: Settings
     catalogue: Catalogue
-    source: Source
+    source: Source  # its location is the whole address, keys included
     run: Run
     fetcher: Fetcher
     ledger: Ledger
@@ -76,14 +78,25 @@ class Visit:
             return False
         return True
 
+    def note_doubtful_miss(self, key: str, version: str) -> None:
+        """For an answer that may have been a fault. It is asked again in the next run, and then ever more seldom."""
+        earlier = self._item(key)
+        first_run = earlier.run if earlier.run and earlier.version == version else self.run.number
+        due_at = time.time() + min(MONTH_S, (self.run.number - first_run) * _NEARLY_A_DAY_S)
+        self._record(replace(earlier, version=version, run=first_run, due_at=due_at), None, None)
+
     def has_failed(self, key: str) -> bool:
         return self._item(key).outcome == "failed"
 
     def settled_page(self, url: str) -> Page | None:
         """The page as it was last read, if none of its books needs another look."""
         page = crawls.read_page(self.catalogue, self.source.id, url)
-        items = map(self.ledger.items.get, page.keys if page else ())
-        return page if all(item and self._is_settled(item) for item in items) else None
+        if page is None or not all(item and self._is_settled(item) for item in map(self.ledger.items.get, page.keys)):
+            return None
+        following, *branches = (with_keys_of(self.source.location, link) for link in (page.next or "", *page.branches))
+        if any(map(HIDDEN.search, (following, *branches))):  # a link needs a key that only the page itself gives
+            return None
+        return replace(page, next=following or None, branches=tuple(branches))
 
     def pass_through(self, page: Page) -> Page:
         for key in page.keys:
@@ -121,7 +134,7 @@ class Visit:
     def take_listings(self, listings: Sequence[Listing]) -> None:
         for listing in listings:
             details = listing.details and (listing.details.title, listing.details.authors, listing.details.isbn)
-            version = _version(listing.updated, listing.images, details)
+            version = _version(listing.updated, tuple(map(without_keys, listing.images)), details)
             if self.is_wanted(listing.key, version):
                 self.take_listing(listing, version)
 
@@ -133,14 +146,14 @@ class Visit:
         failure: CoverfinderError | None = None
         for address in list(filterfalse(has_placeholder_name, dict.fromkeys(addresses)))[:MAX_ADDRESSES]:
             # A changed entry may bring a new title, which goes in by way of its picture.
-            is_known = (address, version, "cover") == (earlier.image_url, earlier.version, earlier.outcome)
+            origin = without_keys(self.source.location if address.startswith("data:") else address)
+            is_known = (origin, version, "cover") == (earlier.image_url, earlier.version, earlier.outcome)
             try:
                 answer = self._image(address, earlier.validators if is_known else None)
                 is_final = listing.updated and not failure  # the source will say when there is a better one
                 due_at = None if is_final else time.time() + (WEEK_S if answer.validators or is_known else MONTH_S)
                 if answer.unchanged:
                     return self._record_unchanged(replace(item, due_at=due_at))
-                origin = self.source.location if address.startswith("data:") else address
                 picture = PictureFile(answer.content, origin)
                 named = listing.details or details_from_file_name(unquote(urlsplit(origin).path))
                 offer = self._offer(picture, named, origin, book_id)

@@ -148,3 +148,16 @@ def test_a_refused_lookup_fails_the_waiting_ones_and_can_be_asked_again(library,
 )
 def test_a_search_is_plain_words_that_the_service_accepts(title, authors, words):
     assert search_words(title, authors) == words
+
+
+def test_an_empty_answer_is_asked_about_again_soon_and_then_ever_more_seldom(
+    library, open_library, source, monkeypatch
+):
+    library.own(isbn=ISBNS[0])
+    start, asked_on = time.time(), []
+    for night in range(12):
+        monkeypatch.setattr(time, "time", lambda night=night: start + night * 24 * 3600)
+        open_library.requests.clear()
+        library.crawl(source)
+        asked_on += [night] * len(open_library.requests)
+    assert asked_on == [0, 1, 2, 4, 8]

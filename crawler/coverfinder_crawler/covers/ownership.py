@@ -8,12 +8,18 @@ from coverfinder.catalogue.books import editions_with_key
 from coverfinder.catalogue.cover_files import book_named_by
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.identity import find_book
+from coverfinder_crawler.formats.series_titles import readings_without_series
 
 
 def book_for(catalogue: Catalogue, details: Details) -> int | None:
     """That very edition; failing it, another edition of the work, for which its art is a further cover."""
     if details.provisional:
         return book_named_by(catalogue, details)
+    readings = [details, *(readings_without_series(details) if details.authors else ())]
+    return next(filter(None, (_book_named(catalogue, reading) for reading in readings)), None)
+
+
+def _book_named(catalogue: Catalogue, details: Details) -> int | None:
     if book_id := find_book(catalogue, details):
         return book_id
     if not details.authors:

@@ -2,19 +2,24 @@
 
 import codecs
 import re
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from coverfinder.base.errors import InvalidInputError
 from coverfinder.books.details import Details
+from coverfinder.books.names import given_name_first
 from coverfinder.sources.urls import web_url
 from coverfinder_crawler.formats.documents import parse_json, parse_xml, text_of
 from coverfinder_crawler.formats.listing import Listing, as_list, details_of, objects, plain_text
+from coverfinder_crawler.formats.series_titles import server_of, with_own_title
 
 MAX_FEED_BYTES = 64 << 20
 FEED_TYPES = "application/atom+xml, application/opds+json, application/xml;q=0.9, application/json;q=0.9, */*;q=0.5"
 
+_JUST_NOW = timedelta(minutes=5)
 _HTML = re.compile(rb"<(!doctype )?html", re.IGNORECASE)
 _OPDS = "http://opds-spec.org/"
 _COVERS = (f"{_OPDS}image", f"{_OPDS}cover", "x-stanza-cover-image")
@@ -65,12 +70,24 @@ def _atom_feed(root: Element, url: str) -> Feed:
             feed.listings.append(_atom_listing(entry, covers + thumbnails))
         else:
             feed.branches += [href for _, _, href in atom_links]
+    if server := server_of(url, text_of(root.find("author/name"))):
+        feed_title = plain_text(text_of(root.find("title")))
+        feed.listings = [
+            replace(
+                listing,
+                details=listing.details and with_own_title(listing.details, server, url, feed_title),
+                updated="" if server == "Kavita" else listing.updated,  # it is always the present, by Kavita's clock
+            )
+            for listing in feed.listings
+        ]
     return feed
 
 
 def _atom_listing(entry: Element, images: list[str]) -> Listing:
     names = [text_of(name) for name in entry.iterfind("author/name")] or map(text_of, entry.iterfind("creator"))
     authors = [author for name in names for author in name.split(" & ")]  # Calibre joins them
+    # Calibre stores a comma as a bar, and Calibre-Web leaves it so.
+    authors = [given_name_first(author.replace("|", ",")) if "|" in author else author for author in authors]
     identifiers = [*map(text_of, entry.iterfind("identifier")), _if_isbn(text_of(entry.find("id")))]
     details = details_of(text_of(entry.find("title")), authors, identifiers)
     return _listing(text_of(entry.find("id")), details, images, text_of(entry.find("updated")))
@@ -156,7 +173,16 @@ def _image_address(href: str, base: str) -> str | None:
 
 def _listing(key: str, details: Details | None, images: list[str], updated: str) -> Listing:
     fallback = f"{details.title}|{'|'.join(details.authors)}|{details.isbn}" if details else "".join(images[:1])
-    return Listing(plain_text(key) or fallback, details, tuple(dict.fromkeys(images)), plain_text(updated))
+    return Listing(plain_text(key) or fallback, details, tuple(dict.fromkeys(images)), _changed_at(plain_text(updated)))
+
+
+def _changed_at(stamp: str) -> str:
+    """Some servers stamp every entry with the present time, which says nothing of a change."""
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(stamp)
+        if abs(moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)) < _JUST_NOW:
+            return ""
+    return stamp
 
 
 def _if_isbn(entry_id: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from coverfinder.base.address_keys import without_keys
 from coverfinder.books.details import Details, one_line
 from coverfinder.books.isbn import parse_isbn
 
@@ -22,6 +23,9 @@ class Listing:
     images: tuple[str, ...]  # addresses of its cover, best first
     updated: str = ""  # when the source last changed it, if it says
     guess: str | None = None  # where a larger picture may be; tried first, and no failure if it is not
+
+    def __post_init__(self) -> None:
+        vars(self)["key"] = without_keys(self.key)  # it is stored, and may be an address
 
 
 def details_of(title: object, authors: Iterable[object] = (), identifiers: Iterable[object] = ()) -> Details | None:

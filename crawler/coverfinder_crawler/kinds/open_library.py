@@ -31,6 +31,9 @@ def crawl_open_library(visit: Visit, *, only_untitled: bool = False) -> None:
                 visit.ledger.check_still_wanted()
                 record = None if book.cover else _with_cover(library, book, edition)
                 images = (record.cover_url,) if record and record.cover_url else ()
+                if listed.isbn and not editions and not images:  # Open Library also answers with nothing on an error
+                    visit.note_doubtful_miss(str(book.id), _version(book))
+                    continue
                 # A cover's id names a picture that never changes.
                 listing = Listing(str(book.id), record.details if record else None, images, updated="never")
                 visit.take_listing(listing, _version(book), book.id)

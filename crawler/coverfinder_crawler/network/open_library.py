@@ -27,7 +27,7 @@ class Record:
 
 
 class OpenLibrary:
-    """Any failure raises: only a good answer that leaves a book out means that it is not there."""
+    """Any failure that can be seen raises. An answer with none of the ISBNs asked for may be a failure too."""
 
     def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
         self._url, self._covers_url = (
@@ -54,6 +54,8 @@ class OpenLibrary:
         answer = self._ask(
             "/search.json", q=words, fields="title,subtitle,author_name,first_publish_year,cover_i", limit=10
         )
+        if "docs" not in answer:
+            raise StopError("Open Library: the search gave no answer; left until the next run")
         records = (
             self._record(
                 work, as_list(work.get("author_name")), None, work.get("first_publish_year"), work.get("cover_i")

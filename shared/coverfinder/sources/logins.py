@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from coverfinder.base.files import replacing
+from coverfinder.base.address_keys import kept_address, write_secret
 from coverfinder.base.settings import DataFolder
 
 
@@ -30,12 +30,9 @@ def write_login(folder: DataFolder, location: str, login: Login | None) -> None:
     if login is None:
         path.unlink(missing_ok=True)
         return
-    folder.logins.mkdir(mode=0o700, exist_ok=True)
-    with replacing(path) as file:
-        Path(file.name).chmod(0o600)
-        file.write(json.dumps(asdict(login)).encode())
+    write_secret(path, json.dumps(asdict(login)).encode())
 
 
 def _path(folder: DataFolder, location: str) -> Path:
     # Named for the address, not the source's id, which a restored catalogue may give to another server.
-    return folder.logins / f"{hashlib.sha256(location.encode()).hexdigest()}.json"
+    return folder.logins / f"{hashlib.sha256(kept_address(folder, location).encode()).hexdigest()}.json"

@@ -73,7 +73,7 @@ class Run(BaseModel):
 class Source:
     id: int
     kind: SourceKind | None  # None until its server has answered
-    location: str  # an absolute path, or a URL without a login
+    location: str  # an absolute path, or a URL without its login and keys
     options: SourceOptions
     enabled: bool
     queued: bool

@@ -1,13 +1,14 @@
 """Adding, changing and removing sources, and saying how each stands."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from coverfinder.base.address_keys import forget_address, keep_address, kept_address, without_keys
 from coverfinder.base.errors import ConflictError, InvalidInputError
 from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.database import Catalogue
@@ -23,7 +24,7 @@ SourceState = Literal["new", "off", "queued", "running", "paused", "done", "fail
 class Address:
     """Where a source is, and what can be told of it without the network."""
 
-    location: str
+    location: str = field(repr=False)  # with any keys that are written into it
     kind: SourceKind | None
     login: Login | None
 
@@ -45,17 +46,24 @@ def read_address(text: str, kind: SourceKind | None = None, login: Login | None 
     text = text.strip().strip("\"'")
     address = _web_address(text) if re.match(r"(?i)https?://", text) else _folder_address(text)
     if kind and (kind in ("folder", "calibre")) != (address.kind is not None):
-        raise InvalidInputError(f"a source of kind {kind} cannot be at {address.location}")
+        raise InvalidInputError(f"a source of kind {kind} cannot be at {without_keys(address.location)}")
     return replace(address, kind=kind or address.kind, login=login or address.login)
 
 
 def add_source(catalogue: Catalogue, address: Address, options: SourceOptions) -> Source:
+    """A restored source lacks the keys in its address, and gets them back when it is added again."""
     _check_login(address.kind, address.login)
+    is_folder = address.kind in ("folder", "calibre")
+    location = address.location if is_folder else without_keys(address.location)
     with catalogue.transaction():
-        if known := sources.source_at(catalogue, address.location):
-            raise ConflictError(f"{address.location} is already source {known.id}")
-        source_id = sources.insert_source(catalogue, address.location, address.kind, options)
-        write_login(catalogue.folder, address.location, address.login)
+        known = sources.source_at(catalogue, location)
+        if known and (location == address.location or kept_address(catalogue.folder, location) != location):
+            raise ConflictError(f"{location} is already source {known.id}")
+        source_id = known.id if known else sources.insert_source(catalogue, location, address.kind, options)
+        sources.set_enabled(catalogue, source_id, True)
+        if not is_folder:
+            keep_address(catalogue.folder, address.location)
+        write_login(catalogue.folder, location, address.login)
     return sources.get_source(catalogue, source_id)
 
 
@@ -65,9 +73,10 @@ def change_login(folder: DataFolder, source: Source, login: Login | None) -> Non
 
 
 def remove_source(catalogue: Catalogue, source_id: int) -> Source:
-    """Forgets its login. The books and covers that it brought stay."""
+    """Forgets its login and keys. The books and covers that it brought stay."""
     source = sources.get_source(catalogue, source_id)
     write_login(catalogue.folder, source.location, None)
+    forget_address(catalogue.folder, source.location)
     sources.delete_source(catalogue, source_id)
     return source
 

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable
 
+from coverfinder.base.address_keys import without_keys
 from coverfinder.books.records import Book
 from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.database import Catalogue, json_list
@@ -33,7 +34,9 @@ def save_item(catalogue: Catalogue, source_id: int, item: Item) -> None:
 
 
 def read_page(catalogue: Catalogue, source_id: int, url: str) -> Page | None:
-    row = catalogue.execute("SELECT * FROM source_pages WHERE source_id = ? AND url = ?", (source_id, url)).fetchone()
+    """Its links come without their keys."""
+    query = "SELECT * FROM source_pages WHERE source_id = ? AND url = ?"
+    row = catalogue.execute(query, (source_id, without_keys(url))).fetchone()
     if row is None:
         return None
     keys, branches = tuple(json.loads(row["keys"])), tuple(json.loads(row["branches"]))
@@ -41,10 +44,15 @@ def read_page(catalogue: Catalogue, source_id: int, url: str) -> Page | None:
 
 
 def save_page(catalogue: Catalogue, source_id: int, page: Page) -> None:
-    lists = {"keys": json_list(page.keys), "branches": json_list(page.branches)}
+    written = {
+        "url": without_keys(page.url),
+        "next": page.next and without_keys(page.next),
+        "keys": json_list(page.keys),
+        "branches": json_list(map(without_keys, page.branches)),
+    }
     catalogue.execute(
         "REPLACE INTO source_pages VALUES (:source_id, :url, :run, :keys, :next, :branches, :etag, :modified)",
-        {"source_id": source_id, **vars(page), **vars(page.validators), **lists},
+        {"source_id": source_id, **vars(page), **vars(page.validators), **written},
     )
 
 
