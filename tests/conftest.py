@@ -5,6 +5,13 @@ from coverfinder.catalogue.database import Catalogue
 from tests.support import commands
 
 
+@pytest.fixture(autouse=True, scope="session")
+def never_the_users_own_notes_of_folders(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def never_the_users_own_library(monkeypatch, tmp_path):
     monkeypatch.setenv("COVERFINDER_DATA", str(tmp_path / "default-data"))

@@ -18,13 +18,8 @@ from coverfinder.catalogue.database import Catalogue, DamagedCatalogueError
 from coverfinder.catalogue.pictures import add_picture, store_picture, thumbnail
 from coverfinder.catalogue.search import Query, search
 from coverfinder.photos.decoding import PictureFile
-from coverfinder.scans.photo_files import PhotoFiles, crop_file
 from tests.support.library import DUNE, assert_sound, contents, import_text, noise_jpeg, see, titles
-
-
-def photo_files(folder):
-    files = PhotoFiles(folder, "ab" * 16)
-    return [files.full, files.small, crop_file(folder, "cd" * 16)]
+from tests.support.stored_files import store_scan, stored_bytes
 
 
 @pytest.fixture
@@ -35,9 +30,9 @@ def backup(catalogue, tmp_path):
     see(catalogue, 1, 1)
     lend_copy(catalogue, 2, "Ann")
     catalogue.execute("INSERT INTO sources (location) VALUES ('covers')")
-    for path in [*photo_files(folder), folder.logins / "secret.jpg"]:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(noise_jpeg(2))
+    store_scan(catalogue, 2)
+    folder.logins.mkdir()
+    (folder.logins / "secret.jpg").write_bytes(noise_jpeg(2))
     (tmp_path / "backup.zip").write_bytes(b"".join(backup_chunks(folder)))
     return tmp_path / "backup.zip"
 
@@ -63,7 +58,8 @@ def test_a_backup_moves_everything_but_secrets_to_another_folder(catalogue, back
         assert search(restored, Query("austin", "never_seen")).ids == [2]
         assert restored.column("SELECT enabled FROM sources") == [0]
         assert_sound(restored)
-    assert all(path.read_bytes() == noise_jpeg(2) for path in photo_files(other))
+    assert len(stored_bytes(other)) == 4
+    assert stored_bytes(other) == stored_bytes(catalogue.folder)
     assert not other.logins.exists()
 
 

@@ -17,7 +17,7 @@ from coverfinder.jobs.store import JobStore
 from coverfinder_web import api
 from coverfinder_web.access import READING_METHODS, add_safety_headers, guard
 from coverfinder_web.assets import KEPT_FOR_S, read_assets
-from coverfinder_web.context import close_catalogue, jobs
+from coverfinder_web.context import check_folder, close_catalogue, jobs
 from coverfinder_web.errors import reply_to
 from coverfinder_web.routing import Api
 from coverfinder_web.tokens import current_token
@@ -40,6 +40,7 @@ def create_app(settings: Settings, url: str = "http://localhost") -> Flask:
         routes.add(module.routes)
     app.add_url_rule("/", "page", lambda: render_template("index.html", assets=assets))
     app.extensions.update(api=routes, settings=settings, url=url, jobs=_job_store(settings))
+    app.before_request(check_folder)
     app.before_request(guard)
     app.after_request(add_safety_headers)
     app.after_request(_update_index_after_write)

@@ -1,10 +1,12 @@
 """What a view can reach: the settings, the catalogue and the job records."""
 
-from flask import current_app, g
+from flask import current_app, g, request
 
 from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.jobs.store import JobStore
+
+WAIT_FOR_WRITER_S = 5  # then 503, which a phone sends again; waiting longer would use up the server's threads
 
 
 def settings() -> Settings:
@@ -20,6 +22,12 @@ def folder() -> DataFolder:
     return settings().folder
 
 
+def check_folder() -> None:
+    """Before each request, and before the token is looked for: one that is away must not read as a wrong one."""
+    if request.endpoint not in ("static", "page"):
+        folder().check()
+
+
 def jobs() -> JobStore:
     return current_app.extensions["jobs"]
 
@@ -27,7 +35,7 @@ def jobs() -> JobStore:
 def catalogue() -> Catalogue:
     """Opened on first use and closed with the request. After any write through it, the index is brought up to date."""
     if "catalogue" not in g:
-        g.catalogue = Catalogue(folder())
+        g.catalogue = Catalogue(folder(), wait_s=WAIT_FOR_WRITER_S)
     return g.catalogue
 
 

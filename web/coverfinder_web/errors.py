@@ -1,5 +1,6 @@
 """Every failure becomes `{"error": {"code", "message"}}` with a fitting status."""
 
+import errno
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ from pydantic_core import to_json
 from redis import RedisError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from coverfinder.base.errors import CoverfinderError, InvalidInputError, Problem
+from coverfinder.base.errors import CoverfinderError, InvalidInputError, MissingFolderError, Problem
 from coverfinder.jobs.failures import DISK_FULL, UNEXPECTED, problem_of
 from coverfinder.jobs.uploads import has_room
 from coverfinder_web.context import folder
@@ -21,11 +22,14 @@ _STATUS_BY_CODE = {
     "too_large": 413,
     "not_a_picture": 415,
     "internal": 500,
+    "busy": 503,
     "damaged_catalogue": 503,
     "damaged_index": 503,
     "disk_full": 503,
+    "missing_folder": 503,
     "storage": 503,
 }
+_READ_ONLY = Problem("storage", "The disk that holds the library is read-only. Check it, then try again.")
 _QUEUE_DOWN = Problem("queue_down", "The job queue (Redis) is not answering. Try again in a moment.")
 
 
@@ -71,7 +75,19 @@ def _explain(error: Exception) -> tuple[int, Problem]:
         return 413, Problem("too_large", f"The request is over the limit of {limit_mb} MB, or has too many fields.")
     if isinstance(error, HTTPException):
         return error.code or 500, Problem(error.name.lower().replace(" ", "_"), error.description or error.name)
+    if isinstance(error, (OSError, RedisError)) and (away := _folder_away()):  # it went during the request
+        return 503, away
+    if isinstance(error, OSError) and error.errno == errno.EROFS:
+        return 503, _READ_ONLY
     if isinstance(error, RedisError):
         return 503, _QUEUE_DOWN if has_room(folder()) else DISK_FULL  # Redis ends when it cannot write
     problem = problem_of(error)
     return _STATUS_BY_CODE.get(problem.code, 400), problem
+
+
+def _folder_away() -> Problem | None:
+    try:
+        folder().check()
+    except MissingFolderError as error:
+        return Problem.of(error)
+    return None

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from pydantic_core import to_jsonable_python
 from redis import RedisError
 
+from coverfinder.base.errors import MissingFolderError
 from coverfinder.base.settings import Settings
 from coverfinder.jobs import workflow
 from coverfinder.jobs.failures import UNEXPECTED, problem_of
@@ -40,6 +41,11 @@ class WorkerProcess:
         if job_id is None:  # from beat; as a job of its own, it is resumed after a crash
             self._jobs.start(task.name)
             return
+
+        try:
+            self._settings.folder.check()
+        except MissingFolderError:
+            return  # unclaimed, it is sent again until the folder is back
 
         def claim(job: Job) -> None:
             if job.task == task.name:

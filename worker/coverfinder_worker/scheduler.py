@@ -31,7 +31,7 @@ class JsonScheduler(Scheduler):
     def sync(self) -> None:
         times = {name: entry.last_run_at for name, entry in self.schedule.items()}
         try:
-            if times != self._read():
+            if times != self._read() and self._path.parent.is_dir():  # a data folder that is away is not made anew
                 with replacing(self._path) as file:
                     file.write(self._times.dump_json(times))
         except OSError as error:  # on a full disk beat must go on, as it is what clears old files away

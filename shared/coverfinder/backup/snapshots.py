@@ -1,4 +1,4 @@
-"""Whole copies of the catalogue: taking one while others write, and putting one back."""
+"""Loading a copy of the catalogue, and putting it in place of the live one."""
 
 import shutil
 import sqlite3
@@ -6,9 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 from coverfinder.base.errors import CoverfinderError, DamagedFileError, InvalidInputError
+from coverfinder.base.files import flush_to_disk
 from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.books import as_details
-from coverfinder.catalogue.database import Catalogue, DamagedCatalogueError
+from coverfinder.catalogue.database import Catalogue, DamagedCatalogueError, schema_lock
 from coverfinder.catalogue.migrations.runner import NewerCatalogueError, applied_steps, apply_steps, migrating
 from coverfinder.catalogue.words import index_words
 from coverfinder.sources.store.sources import switch_all_off
@@ -16,15 +17,9 @@ from coverfinder.sources.store.sources import switch_all_off
 _MADE_AFRESH = ("changes", "migrations", "search_", "sqlite_")
 
 
-def write_snapshot(catalogue: Catalogue, path: Path) -> None:
-    """One consistent state, as a single new file. Writers are not held up."""
-    catalogue.execute("VACUUM INTO ?", (str(path),))
-
-
-def picture_digests(database: Path) -> set[str]:
-    """The pictures that one of our own snapshots needs."""
-    with closing(sqlite3.connect(_read_only(database), uri=True)) as connection:
-        return {digest for (digest,) in connection.execute("SELECT digest FROM pictures")}
+def open_snapshot(path: Path) -> closing[sqlite3.Connection]:
+    """One of our own, to read as it is."""
+    return closing(sqlite3.connect(_read_only(path), uri=True))
 
 
 def load_snapshot(empty: Catalogue, snapshot: Path, name: str) -> None:
@@ -33,7 +28,6 @@ def load_snapshot(empty: Catalogue, snapshot: Path, name: str) -> None:
     Nothing but rows is taken, so none of the file's own triggers, views or functions is ever run.
     """
     try:
-        empty.execute("PRAGMA journal_mode = WAL")
         empty.execute("ATTACH ? AS snapshot", (_read_only(snapshot),))
         applied = applied_steps(empty, "snapshot")
         if not applied or "editions" not in empty.tables("snapshot"):
@@ -49,6 +43,8 @@ def load_snapshot(empty: Catalogue, snapshot: Path, name: str) -> None:
             apply_steps(empty)
             _index_for_search(empty)
             switch_all_off(empty)
+            if empty.value("SELECT count(*) FROM library") != 1:
+                raise sqlite3.IntegrityError("it has lost its id")
     except NewerCatalogueError:
         raise InvalidInputError(f"{name}: made by a newer coverfinder; upgrade to restore it") from None
     except (sqlite3.DatabaseError, DamagedCatalogueError) as error:
@@ -59,20 +55,30 @@ def overwrite(live: Catalogue, loaded: Catalogue) -> None:
     """In one transaction, so that other connections, and a kill, see the old library or the new one."""
     # Pages and job records may still hold ids of the old library. Those must not come to mean new books.
     loaded.reserve_ids(live.last_ids())
+    _assign_to_folder(loaded, live.folder_id())
     with live.explained():
         loaded.connection.backup(live.connection)
 
 
-def replace_damaged(folder: DataFolder, loaded: Catalogue, keep_as: Path) -> None:
-    """For a catalogue that SQLite cannot read, and so cannot overwrite."""
+def put_in_place(folder: DataFolder, loaded: Catalogue, keep_as: Path) -> bool:
+    """Where there is no catalogue that SQLite can overwrite. True if something was there, and is now `keep_as`."""
     ready = loaded.folder.root / "ready.sqlite"
-    loaded.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    shutil.copyfile(loaded.folder.catalogue, ready)
-    shutil.copyfile(folder.catalogue, keep_as)
-    for companion in ("-wal", "-shm"):
-        if (path := Path(f"{folder.catalogue}{companion}")).exists():
-            path.replace(f"{keep_as}{companion}")
-    ready.replace(folder.catalogue)
+    with schema_lock(folder):
+        _assign_to_folder(loaded, folder.check())
+        loaded.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        shutil.copyfile(loaded.folder.catalogue, ready)
+        flush_to_disk(ready)
+        if kept := folder.catalogue.exists() and folder.catalogue.stat().st_size > 0:
+            shutil.copyfile(folder.catalogue, keep_as)
+        for companion in ("-wal", "-shm"):
+            if (path := Path(f"{folder.catalogue}{companion}")).exists():
+                path.replace(f"{keep_as}{companion}")
+        ready.replace(folder.catalogue)
+    return kept
+
+
+def _assign_to_folder(loaded: Catalogue, folder_id: str | None) -> None:
+    loaded.execute("UPDATE library SET folder_id = coalesce(?, folder_id)", (folder_id,))
 
 
 def _copy_rows(catalogue: Catalogue) -> None:

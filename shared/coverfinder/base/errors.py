@@ -47,6 +47,13 @@ class StorageError(CoverfinderError):
         self.code = code
 
 
+class MissingFolderError(StorageError):
+    """The data folder is not where it was, or another is in its place."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "missing_folder")
+
+
 @dataclass(frozen=True)
 class Problem:
     """An error as it is stored and sent."""

@@ -1,18 +1,22 @@
 """The connection to the catalogue, its transactions and its schema."""
 
+import errno
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
+from coverfinder.base.checksums import record_missing_checksums
 from coverfinder.base.errors import StorageError
+from coverfinder.base.files import flush_to_disk
 from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.migrations.runner import applied_steps, apply_steps, migrating, steps
-from coverfinder.catalogue.snapshots import keep_snapshot, stamp_now
+from coverfinder.catalogue.snapshots import keep_snapshot, scratch_folder, stamp_now
 
 KEPT_BEFORE_UPGRADE = 3
 WAIT_FOR_WRITER_S = 60
@@ -20,34 +24,46 @@ WAIT_FOR_WRITER_S = 60
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 _MAX_BOUND_VALUES = 32_766  # SQLite's default limit for one statement
+_UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EPERM)
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class DamagedCatalogueError(StorageError):
-    def __init__(self, message: str) -> None:
-        super().__init__(message, "damaged_catalogue")
+    def __init__(self, folder: DataFolder, cause: str = "is damaged") -> None:
+        remedy = f"`coverfinder restore` a backup, or a file from {folder.backups}"
+        super().__init__(f"{folder.catalogue}: the catalogue {cause}; {remedy}", "damaged_catalogue")
 
 
 class Catalogue:
-    """One connection, for one thread. Rows can be read by position or by name."""
+    """One connection, for one thread. Rows can be read by position or by name.
 
-    def __init__(self, folder: DataFolder, *, bare: bool = False) -> None:
-        """Brings the schema up to date, unless `bare`."""
-        self.folder = folder.create()
-        with self.explained():
-            self.connection = sqlite3.connect(
-                folder.catalogue.absolute().as_uri(), timeout=WAIT_FOR_WRITER_S, isolation_level=None, uri=True
-            )
+    Opening it brings its schema up to date, and makes it only in a folder that has never held one. Where the disk is
+    too full to open it, or read-only, it can still be read.
+    """
+
+    def __init__(self, folder: DataFolder, *, wait_s: float = WAIT_FOR_WRITER_S, bare: bool = False) -> None:
+        """`wait_s` is how long a write waits for another. A `bare` one is a new file with no schema, to fill aside."""
+        self.folder, self._wait_s = folder.create(), wait_s
+        self._unwritable: StorageError | None = None
+        if bare:
+            self._connect(f"{folder.catalogue.absolute().as_uri()}?mode=rwc")
+            self._inode = folder.catalogue.stat().st_ino
+            self.execute("PRAGMA journal_mode = WAL")
+            return
+        if folder.is_new():
+            _create(folder)
+        self._inode = _inode_of_catalogue(folder)
         try:
-            self.connection.row_factory = sqlite3.Row
-            self.execute("PRAGMA foreign_keys = ON")
-            self.execute("PRAGMA cache_size = -262144")  # KiB; a large import then writes each index page once
-            # `temp_store` stays on disk: in memory, a statement's journal makes a long nested transaction quadratic.
-            if not bare:
-                self._bring_schema_up_to_date()
-        except BaseException:
-            self.close()
-            raise
+            self._open()
+        except StorageError as error:
+            if type(error) is not StorageError or error.code == "busy":
+                raise
+            self._open_in_memory(error)
+        except OSError as error:
+            if error.errno not in _UNWRITABLE:
+                raise
+            remedy = "check the disk's free space and permissions"
+            self._open_in_memory(StorageError(f"{folder.root}: {error.strerror}; {remedy}"))
 
     def __enter__(self) -> "Catalogue":
         return self
@@ -117,6 +133,7 @@ class Catalogue:
         if self.connection.in_transaction:
             begin, end, undo = "SAVEPOINT nested", "RELEASE nested", ["ROLLBACK TO nested", "RELEASE nested"]
         else:
+            self._check_writable()
             begin, end, undo = "BEGIN IMMEDIATE", "COMMIT", ["ROLLBACK"]
         self.execute(begin)
         try:
@@ -140,26 +157,112 @@ class Catalogue:
             if self.connection.in_transaction:
                 self.execute("RELEASE reading")
 
-    def _bring_schema_up_to_date(self) -> None:
-        if applied_steps(self) == steps().keys():
-            return
+    def folder_id(self) -> str | None:
+        """Of the data folder that it belongs in; None for one that 0.1.0 wrote."""
+        rows = self.execute("SELECT * FROM library").fetchall() if "library" in self.tables() else []
+        return (dict(rows[0]).get("folder_id") or rows[0]["id"]) if rows else None
+
+    def check_sound(self) -> None:
+        """Reads all of it."""
+        if self.value("PRAGMA main.quick_check(1)") != "ok":
+            raise DamagedCatalogueError(self.folder)
+
+    def write_snapshot(self, path: Path) -> None:
+        """One consistent state, as a single new file that holds nothing deleted. Writers are not held up."""
+        self.execute("PRAGMA query_only = OFF")
+        try:
+            self.connection.execute("VACUUM INTO ?", (str(path),))
+        except sqlite3.DatabaseError:
+            with self.explained(path.parent):
+                raise
+        finally:
+            self.execute(f"PRAGMA query_only = {self._unwritable is not None}")
+
+    def _connect(self, uri: str) -> None:
+        with self.explained():
+            self.connection = sqlite3.connect(uri, timeout=self._wait_s, isolation_level=None, uri=True)
+        self.connection.row_factory = sqlite3.Row
+        with self._closed_on_failure():
+            self.execute("PRAGMA foreign_keys = ON")
+            self.execute("PRAGMA cache_size = -262144")  # KiB; a large import then writes each index page once
+            # `temp_store` stays on disk: in memory, a statement's journal makes a long nested transaction quadratic.
+
+    def _open(self) -> None:
+        expected_id = self.folder.check()  # read before the catalogue, since it is written after
+        self._connect(f"{self.folder.catalogue.absolute().as_uri()}?mode=rw")
+        with self._closed_on_failure():
+            if not self._is_up_to_date(expected_id):
+                self._upgrade()
+            if not expected_id:
+                with suppress(OSError):  # it can be read without, and the next opening tries again
+                    self.folder.write_id(str(self.folder_id()))
+                    record_missing_checksums(self.folder)
+
+    def _open_in_memory(self, cause: StorageError) -> None:
+        """A copy to read, for which nothing is written: no lock, no index of the log, no snapshot, no sorting file."""
+        expected_id, path = self.folder.check(), self.folder.catalogue
+        log = Path(f"{path}-wal")
+        how = "vfs=unix-none" if log.exists() and log.stat().st_size else "immutable=1"  # which would skip the log
+        self._connect(":memory:")
+        with self._closed_on_failure(), self.explained():
+            with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&{how}", uri=True)) as stored:
+                stored.execute("PRAGMA locking_mode = EXCLUSIVE")  # keeps the log's index in memory
+                stored.backup(self.connection)
+            self.execute("PRAGMA temp_store = MEMORY")
+            if not self._is_up_to_date(expected_id):
+                with migrating(self):
+                    apply_steps(self)
+            self.execute("PRAGMA query_only = ON")
+        self._unwritable = cause
+
+    def _is_up_to_date(self, expected_id: str | None) -> bool:
+        with self.snapshot():
+            applied = applied_steps(self)
+            if not applied:
+                raise DamagedCatalogueError(self.folder, "has been emptied, or replaced by another kind of file")
+            if expected_id and self.folder_id() != expected_id:
+                raise DamagedCatalogueError(self.folder, "is not the one that this folder held")
+        return applied == steps().keys()
+
+    def _upgrade(self) -> None:
         # Switching to WAL does not wait for other connections, so processes that start together take turns.
-        with FileLock(self.folder.catalogue.with_suffix(".lock")):
-            if (applied := applied_steps(self)) == steps().keys():
+        with self.explained(), schema_lock(self.folder):
+            if self._is_up_to_date(None):
                 return
             self.execute("PRAGMA journal_mode = WAL")
-            with migrating(self):
-                if applied:
-                    keep_snapshot(self.folder, "before-upgrade", stamp_now(), KEPT_BEFORE_UPGRADE)
-                apply_steps(self)
+            kept = None
+            try:
+                with migrating(self):
+                    kept = keep_snapshot(self.folder, "before-upgrade", stamp_now(), KEPT_BEFORE_UPGRADE)
+                    apply_steps(self)
+            except Exception as error:
+                if kept:  # nothing has changed, and every further try would leave another
+                    kept.unlink()
+                if isinstance(error, sqlite3.IntegrityError):
+                    raise DamagedCatalogueError(self.folder, f"could not be upgraded ({error})") from error
+                raise
+
+    def _check_writable(self) -> None:
+        if self._unwritable:
+            raise self._unwritable
+        if _inode_of_catalogue(self.folder) != self._inode:  # what is written to the open file would be lost
+            raise StorageError(f"{self.folder.catalogue}: it was replaced while in use; try again")
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
+    def _closed_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def explained(self, writing_to: Path | None = None) -> Iterator[None]:
         """Turns the failures of storage into errors that say what to do."""
         try:
             yield
         except sqlite3.DatabaseError as error:
-            path = self.folder.catalogue
+            path = writing_to or self.folder.catalogue
             match getattr(error, "sqlite_errorcode", 0) & 0xFF:
                 case sqlite3.SQLITE_FULL:
                     raise StorageError(
@@ -170,10 +273,38 @@ class Catalogue:
                 case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
                     raise StorageError(f"{path}: {error}; check the disk's free space and permissions") from error
                 case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                    raise DamagedCatalogueError(
-                        f"{path}: the catalogue is damaged; `coverfinder restore` a file from {self.folder.backups}"
-                    ) from error
+                    raise DamagedCatalogueError(self.folder) from error
             raise
+
+
+def schema_lock(folder: DataFolder) -> FileLock:
+    """Held while a catalogue is made, upgraded or replaced."""
+    return FileLock(folder.catalogue.with_name("schema.lock"))
+
+
+def _create(folder: DataFolder) -> None:
+    """Aside, so that a catalogue with no schema is never one that was being made."""
+    with schema_lock(folder):
+        if not folder.catalogue.exists():
+            with scratch_folder(folder) as scratch:
+                aside = DataFolder(scratch)
+                with Catalogue(aside, bare=True) as new:
+                    with migrating(new):
+                        apply_steps(new)
+                    new.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # closing would too, but says nothing if it fails
+                flush_to_disk(aside.catalogue)
+                aside.catalogue.replace(folder.catalogue)
+
+
+def _inode_of_catalogue(folder: DataFolder) -> int:
+    """Looked at before SQLite is, which takes an empty file for a new database and deletes the log beside it."""
+    try:
+        found = folder.catalogue.stat()
+    except FileNotFoundError:
+        raise DamagedCatalogueError(folder, "is missing") from None
+    if not found.st_size:
+        raise DamagedCatalogueError(folder, "has been emptied")
+    return found.st_ino
 
 
 def json_list(values: Iterable[Any]) -> str:

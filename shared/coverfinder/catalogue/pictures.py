@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from coverfinder.base.checksums import store_file
 from coverfinder.base.errors import NotFoundError
-from coverfinder.base.files import replacing
 from coverfinder.base.settings import DataFolder
 from coverfinder.books.records import Picture, PictureKind
 from coverfinder.catalogue.books import edition_row
@@ -33,13 +33,7 @@ def digest_of(picture: PictureFile) -> str:
 def store_picture(folder: DataFolder, picture: PictureFile) -> str:
     """Write the reduced, upright copy, and give its digest. This is the slow part, so call it outside a transaction."""
     digest = digest_of(picture)
-    path = folder.picture(digest)
-    if path.exists():
-        path.touch()  # a file that no book uses is cleared away once it is old
-    else:
-        jpeg = picture.as_jpeg(STORED_SIDE_PX)
-        with replacing(path) as file:
-            file.write(jpeg)
+    store_file(folder, folder.picture(digest), lambda: picture.as_jpeg(STORED_SIDE_PX))
     return digest
 
 

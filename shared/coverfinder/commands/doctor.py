@@ -36,6 +36,7 @@ def doctor(settings: Settings, as_json: bool) -> None:
         _examine("Recognition", lambda: _recognition(settings)),
         _examine("Data folder", lambda: _data_folder(settings)),
         _examine("Catalogue", lambda: _catalogue(settings)),
+        _examine("Pictures", lambda: _pictures(settings)),
         _examine("Index", lambda: _index(settings)),
         _examine("Redis", lambda: _redis(settings)),
         _examine("Service", lambda: _service(settings), needed_for="the phone app"),
@@ -89,10 +90,25 @@ def _catalogue(settings: Settings) -> str:
     from coverfinder.catalogue.books import read_books
     from coverfinder.catalogue.database import Catalogue
 
-    if not settings.folder.catalogue.exists():
+    if settings.folder.is_new():
         return "empty"
     with Catalogue(settings.folder) as catalogue:
+        catalogue.check_sound()
         return f"{sum(1 for _ in read_books(catalogue))} books"
+
+
+def _pictures(settings: Settings) -> str:
+    from coverfinder.backup.damage import REMEDY, bad_files
+    from coverfinder.catalogue.database import Catalogue
+
+    if settings.folder.is_new():
+        return "none yet"
+    with Catalogue(settings.folder) as catalogue, catalogue.snapshot():
+        bad = bad_files(catalogue.connection, settings.folder)
+    if bad:
+        more = f", and {len(bad) - 1:,} more" if bad[1:] else ""
+        raise CoverfinderError(f"{bad[0]}{more}. {REMEDY}")
+    return "all sound"
 
 
 def _index(settings: Settings) -> str:
@@ -115,7 +131,7 @@ def _redis(settings: Settings) -> str:
         raise CoverfinderError(f"the one in COVERFINDER_REDIS_URL does not answer: {error}") from None
     if not options["aof_enabled"] or options["maxmemory_policy"] != "noeviction":
         raise CoverfinderError("it could lose jobs: set `appendonly yes` and `maxmemory-policy noeviction`")
-    return f"version {options['redis_version']}, from coverfinder_REDIS_URL"
+    return f"version {options['redis_version']}, from COVERFINDER_REDIS_URL"
 
 
 def _service(settings: Settings) -> str:

@@ -5,7 +5,8 @@ experts) has a lock of its own and publishes only when it is done, so that quick
 """
 
 import logging
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -51,6 +52,13 @@ def rebuild_index(folder: DataFolder, progress: Progress = unreported, **tree_op
     return _Indexer(folder, progress).maintain(retrain=True, tree_options=tree_options)
 
 
+@contextmanager
+def revision_held(folder: DataFolder) -> Iterator[str | None]:
+    """The oldest revision that the index needs, while it is kept from moving. None if it is at work or unreadable."""
+    with _Indexer(folder, unreported).held() as revision:
+        yield revision
+
+
 class _Indexer:
     def __init__(self, folder: DataFolder, progress: Progress) -> None:
         self._folder, self._progress, self._store = folder.create(), progress, Store(folder.index)
@@ -69,6 +77,16 @@ class _Indexer:
             with suppress(Timeout), FileLock(self._slow.lock_file, timeout=0):  # slow work's parts are not named yet
                 self._store.clear_away(index.generation)
         return index
+
+    @contextmanager
+    def held(self) -> Iterator[str | None]:
+        revision = None
+        with ExitStack() as locks:
+            with suppress(Timeout, DamagedIndexError):
+                locks.enter_context(self._slow.acquire(timeout=0))  # slow work goes back to the revision it began at
+                locks.enter_context(self._quick)
+                revision = self._store.generation(self._store.manifest()).revision
+            yield revision
 
     def has_slow_work(self, index: Index) -> bool:
         builders = self._builders(index.generation, index.table)

@@ -2,13 +2,14 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from coverfinder.base.files import replacing
+from coverfinder.base.checksums import store_file
 from coverfinder.base.settings import DataFolder
 from coverfinder.photos.encoding import as_jpeg, reduced
 from coverfinder.photos.geometry import side_lengths
@@ -48,7 +49,7 @@ class PhotoFiles:
         """Returns the stored width and height."""
         full = reduced(original, FULL_SIDE_PX)
         for path, pixels in ((self.full, full), (self.small, reduced(full, SMALL_SIDE_PX))):
-            _write(path, as_jpeg(pixels, quality=85))
+            store_file(self.folder, path, partial(as_jpeg, pixels, quality=85))
         return full.size
 
     def delete(self) -> None:
@@ -71,11 +72,5 @@ def store_crop(folder: DataFolder, pixels: Image.Image, corners: ArrayLike) -> s
     crop, _ = straightened(pixels, quad, (width, height))
     jpeg = as_jpeg(reduced(crop, CROP_SIDE_PX))
     digest = hashlib.sha256(jpeg).hexdigest()
-    _write(crop_file(folder, digest), jpeg)
+    store_file(folder, crop_file(folder, digest), lambda: jpeg)
     return digest
-
-
-def _write(path: Path, content: bytes) -> None:
-    if not path.exists():
-        with replacing(path) as file:
-            file.write(content)

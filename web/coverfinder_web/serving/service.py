@@ -5,13 +5,14 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from redis import RedisError
 
 from coverfinder.base.errors import CoverfinderError
 from coverfinder.base.settings import DataFolder, Settings
+from coverfinder.catalogue.database import Catalogue, DamagedCatalogueError
 from coverfinder.jobs.broker import connect
 from coverfinder_web.addresses import listen, reachable_url
 from coverfinder_web.serving.private_redis import start_redis
@@ -40,6 +41,7 @@ def run_service(
             start_redis(supervisor, settings, lock_fd)
         url = url or reachable_url(host, listener.getsockname()[1])
         (folder.service / "address").write_text(url)
+        _hold_parts_to(folder)
         os.environ["OBJC_DISABLE_INITIALIZE_FORK_SAFETY"] = "YES"  # or macOS may abort the web server's forks
         web = ["serve", "--web-only", "--listener", str(listener.fileno()), "--url", url]
         supervisor.start(
@@ -58,6 +60,13 @@ def last_url(folder: DataFolder) -> str | None:
     """Where `serve` last listened."""
     path = folder.service / "address"
     return path.read_text() if path.exists() else None
+
+
+def _hold_parts_to(folder: DataFolder) -> None:
+    """A part that is restarted while the folder is away then waits for it, and does not start a new library."""
+    with suppress(DamagedCatalogueError):  # the pages say so until it is restored
+        Catalogue(folder).close()
+    os.environ["COVERFINDER_FOLDER_ID"] = folder.check() or ""
 
 
 def _part(name: str, arguments: list[str], *inherits: int) -> Program:
