@@ -20,7 +20,7 @@ from coverfinder.photos.spectrum import SIDE_PX
 from coverfinder.recognition.by_sight import SightRecogniser, findings, ranking
 from coverfinder.recognition.covers.search import Search
 from coverfinder.recognition.covers.together import Alignments, combine
-from coverfinder.recognition.merging import merged
+from coverfinder.recognition.merging import arranged, merged
 from coverfinder.recognition.results import Findings, PhotoResult
 
 if TYPE_CHECKING:
@@ -125,7 +125,7 @@ class Finder:
         return SpineRecogniser(self._settings.ocr_models, self._reading_threads)
 
     def _result(self, view: _View, options: MatchOptions) -> PhotoResult:
-        photo, found = view.photo, view.found
+        photo, found = view.photo, arranged(view.found)
         ranked = ranking(view.search, options.top) if view.search and options.top else []
         advice = _advice(view)
         elapsed_ms = round((time.perf_counter() - view.started_s + photo.opening_s) * 1000, 1)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from coverfinder.photos import areas
+from coverfinder.recognition.outlines.rows import rows_of
 from coverfinder.recognition.results import Candidate, Findings, Match, Unknown
 
 _SAME_BOOK = 0.6  # share of an outline that lies inside another
@@ -23,6 +24,15 @@ def merged(seen: Findings, read: Findings) -> Findings:
             read_matches.remove(named)
             matches.append(replace(named, corners=doubt.corners))
     return Findings(matches + read_matches, unknown + read_unknown)
+
+
+def arranged(found: Findings) -> Findings:
+    """With each book's row and position, counted over matches and unknowns together."""
+    books: list[Match | Unknown] = [*found.matches, *found.unknown]
+    for row, members in enumerate(rows_of([book.corners for book in books]), 1):
+        for position, number in enumerate(members, 1):
+            books[number] = replace(books[number], row=row, position=position)
+    return Findings([b for b in books if isinstance(b, Match)], [b for b in books if isinstance(b, Unknown)])
 
 
 def _is_on(lettering: Match | Unknown, sighted: Match | Unknown) -> bool:

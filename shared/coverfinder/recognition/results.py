@@ -26,6 +26,8 @@ class Match:
     by: Evidence
     confidence: float
     corners: Corners
+    row: int = 0  # its shelf in the photo, from 1 at the top; 0 only until the result is put together
+    position: int = 0  # from 1 at the left of that row, and from the top of a stack
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Unknown:
     kind: Evidence = "spine"
     isbn: str | None = None
     sureness: float = 0.0  # the probability that `title` is right and `authors` names nobody else
+    row: int = 0  # as for a match
+    position: int = 0
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from coverfinder.photos.boxes import TextBox, quarter_turn
 from coverfinder.recognition.outlines.edges import EdgeMap, Extent, Strip
-from coverfinder.recognition.outlines.rows import Rows, extents, gaps
+from coverfinder.recognition.outlines.neighbours import Rows, extents, gaps
 
 _LONG_LINE = 4  # an elongation from which a line shows which way its book stands
 _GOOD_MERIT, _FAIR_MERIT, _LEAST_MERIT = 0.35, 0.3, 0.1

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from difflib import SequenceMatcher
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.recognition.outlines.rows import rows_of
 from coverfinder.scans.store.sightings import sightings_in_photo
 from coverfinder.scans.store.spots import read_order, write_order
 
@@ -27,23 +27,8 @@ def update_order(catalogue: Catalogue, place_id: int, photo_id: int, only: int |
 
 def rows_in_photo(outlines: Mapping[int, ArrayLike]) -> Rows:
     """The keys of `outlines`, by row. A flat stack is read from the top down."""
-    if not outlines:
-        return []
-    keys, quads = list(outlines), np.array(list(outlines.values()), np.float64)
-    low, high = quads.min(axis=1), quads.max(axis=1)
-    centres, sizes = (low + high) / 2, high - low
-    common = np.minimum(high[:, None], high) - np.maximum(low[:, None], low)  # below 0, the gap between two books
-    smaller = np.minimum(sizes[:, None], sizes)
-    flat = sizes[:, 0] > 2 * sizes[:, 1]
-    stacked = flat[:, None] & flat & (common[..., 0] > smaller[..., 0] / 2) & (common[..., 1] > -smaller[..., 1])
-    # Only near books are compared, since far ones in a tilted photo are level with those of the next shelf.
-    beside = (common[..., 1] > smaller[..., 1] / 2) & (common[..., 0] > -3 * sizes.max(axis=1))
-
-    stacks, rows = _groups(stacked), _groups(stacked | beside | beside.T)
-    x = np.bincount(stacks, centres[:, 0])[stacks] / np.bincount(stacks)[stacks]
-    order = np.lexsort((centres[:, 1], x))
-    from_the_top = sorted(set(rows), key=lambda row: centres[rows == row, 1].mean())
-    return [[keys[number] for number in order if rows[number] == row] for row in from_the_top]
+    keys = list(outlines)
+    return [[keys[number] for number in row] for row in rows_of(list(outlines.values()))]
 
 
 def merge_rows(known: Rows, seen: Rows) -> Rows:
@@ -82,11 +67,3 @@ def _merge_row(known: list[int], seen: list[int], shown: set[int]) -> list[int]:
         arrived = seen[seen_start:seen_end]
         merged += unseen + arrived if start == 0 else arrived + unseen
     return merged
-
-
-def _groups(linked: np.ndarray) -> np.ndarray:
-    """A label for each item, shared by those that a symmetric (n, n) relation connects."""
-    labels = np.arange(len(linked))
-    while ((lowest := np.where(linked, labels, labels[:, None]).min(axis=1)) != labels).any():
-        labels = lowest
-    return labels

@@ -107,16 +107,20 @@ export async function identifyPage({ key, query, signal }) {
 
 function findings({ matches, unknown }, photo) {
   return [
-    ...matches.map(({ book, by, corners }) => ({
+    ...matches.map(({ book, by, corners, row, position }) => ({
       photo,
+      row,
+      position,
       corners,
       tone: "sure",
       label: book.title,
       book,
       note: EVIDENCE[by],
     })),
-    ...unknown.map(({ corners, text, title, authors, isbn, candidates }) => ({
+    ...unknown.map(({ corners, text, title, authors, isbn, candidates, row, position }) => ({
       photo,
+      row,
+      position,
       corners,
       tone: "doubt",
       label: title || (isbn && `ISBN ${isbn}`) || text || "Unread book",

@@ -107,6 +107,7 @@ export function shelfView({ before, after, drawItem }) {
 
 /** Shelf by shelf from the top, and along each from the left. */
 export function inReadingOrder(found) {
+  if (found.every(({ row }) => row)) return [...found].sort((a, b) => a.row - b.row || a.position - b.position);
   const span = ({ corners }, axis) => [
     Math.min(...corners.map((at) => at[axis])),
     Math.max(...corners.map((at) => at[axis])),
