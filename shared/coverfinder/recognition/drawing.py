@@ -1,49 +1,90 @@
-"""A photo with its books outlined and named."""
+"""A photo with its books outlined and numbered, over a key that names them."""
 
-import unicodedata
+import math
+from pathlib import Path
 
+import cv2
+import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from coverfinder.photos.corners import Corners
 from coverfinder.photos.decoding import PictureFile
-from coverfinder.recognition.results import PhotoResult
+from coverfinder.photos.geometry import side_lengths
+from coverfinder.recognition.results import Match, PhotoResult, Unknown
 
 _SIDE_PX = 2048
-_NAMED, _UNKNOWN = (20, 170, 100), (235, 150, 20)
+_NAMED, _UNKNOWN = (20, 150, 90), (215, 125, 10)
+_KEY_COLUMN_EMS = 24
 
 
 def draw_result(photo: PictureFile, result: PhotoResult) -> Image.Image:
-    """At most 2048 px on its longer side. Named books are green and unknown ones amber."""
-    canvas = photo.decode("RGB", _SIDE_PX)
-    canvas.thumbnail((_SIDE_PX, _SIDE_PX))
-    scale, pen_px = canvas.width / result.width, max(2, max(canvas.size) // 400)
-    books: list[tuple[Corners, str, tuple[int, int, int]]] = [
-        *((unknown.corners, unknown.title or "?", _UNKNOWN) for unknown in result.unknown),
-        *((match.corners, match.book.title, _NAMED) for match in result.matches),
-    ]
-    for corners, _, colour in books:
-        points = [(x * scale, y * scale) for x, y in corners]
-        ImageDraw.Draw(canvas).line([*points, *points[:2]], colour, pen_px, joint="curve")
-    for corners, title, colour in books:
-        _label(canvas, np.array(corners) * scale, title, colour, size_px=4 * pen_px + 4)
+    """The photo is at the top left, at most 2048 px on its longer side. Named books are green, the others amber."""
+    picture = photo.decode("RGB", _SIDE_PX)
+    picture.thumbnail((_SIDE_PX, _SIDE_PX))
+    books = sorted([*result.matches, *result.unknown], key=lambda book: (book.row or 0, book.position or 0))
+    if not books:
+        return picture
+    em = max(12, max(picture.size) // 80)
+    columns = max(picture.width // (_KEY_COLUMN_EMS * em), 1)
+    lines, pitch = math.ceil(len(books) / columns), round(1.7 * em)
+    canvas = Image.new("RGB", (picture.width, picture.height + (lines + 2) * pitch), "white")
+    canvas.paste(picture)
+    pen = ImageDraw.Draw(canvas)
+    quads = [np.float32(book.corners) * picture.width / result.width for book in books]
+    for book, quad in zip(books, quads, strict=True):
+        pen.line(np.vstack([quad, quad[:2]]).ravel().tolist(), _colour(book), max(2, em // 8), joint="curve")
+    badges: list[tuple[np.ndarray, float]] = []
+    for number, (book, quad) in enumerate(zip(books, quads, strict=True)):
+        radius = float(np.clip(min(side_lengths(quad)) / 2, 0.45 * em, 0.8 * em))
+        badges.append((_beside(quad, radius, quads, badges, (picture.width, picture.height + pitch)), radius))
+        _badge(pen, *badges[-1], number + 1, _colour(book))
+        x, y = number // lines * picture.width / columns + 1.2 * em, picture.height + (number % lines + 2) * pitch - em
+        _badge(pen, np.array([x, y]), 0.75 * em, number + 1, _colour(book))
+        pen.text((x + 1.1 * em, y), _shortened(_name(book), em, picture.width / columns - 3 * em), 0, _font(em), "lm")
     return canvas
 
 
-def _label(canvas: Image.Image, quad: np.ndarray, title: str, colour: tuple[int, int, int], size_px: int) -> None:
-    """In the middle of the book, and along it if it is a spine."""
-    across, down = quad[1] - quad[0], quad[3] - quad[0]
-    along = down if np.hypot(*down) > 2.5 * np.hypot(*across) else across
-    size_px = int(np.clip(0.5 * min(np.hypot(*across), np.hypot(*down)), 10, size_px))
-    font = ImageFont.load_default(size_px)
-    # Pillow's own font, the one font that is sure to be there, has no accents and no other scripts.
-    words = unicodedata.normalize("NFKD", title.replace("ß", "ss")).encode("ascii", "ignore").decode().split()
-    if not words:
-        return
-    text = " ".join(words)[: max(6, int(np.hypot(*along) / (0.55 * size_px)))]
-    label = Image.new("RGBA", (int(font.getlength(text)) + size_px, int(1.4 * size_px)), (*colour, 225))
-    ImageDraw.Draw(label).text((label.width / 2, label.height / 2), text, "white", font, anchor="mm")
-    degrees = (np.degrees(np.arctan2(along[1], along[0])) + 70) % 180 - 70  # never upside down
-    label = label.rotate(-degrees, Image.Resampling.BICUBIC, expand=True)
-    x, y = quad.mean(axis=0)
-    canvas.paste(label, (int(x - label.width / 2), int(y - label.height / 2)), label)
+def _colour(book: Match | Unknown) -> tuple[int, int, int]:
+    return _NAMED if isinstance(book, Match) else _UNKNOWN
+
+
+def _name(book: Match | Unknown) -> str:
+    return " ".join((book.book.title if isinstance(book, Match) else f"{book.title or ''}?").split())
+
+
+def _font(size_px: float) -> ImageFont.FreeTypeFont:
+    """Matplotlib's, which unlike Pillow's own has accents, Greek and Cyrillic."""
+    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), size_px)
+
+
+def _shortened(text: str, em: int, room_px: float) -> str:
+    font, text = _font(em), text[:200]
+    while len(text) > 1 and font.getlength(text) > room_px:
+        text = text[:-2] + "…"
+    return text
+
+
+def _beside(
+    quad: np.ndarray,
+    radius: float,
+    quads: list[np.ndarray],
+    badges: list[tuple[np.ndarray, float]],
+    size: tuple[int, int],
+) -> np.ndarray:
+    """A place just past one of the book's ends, the lower if it can be, that covers no book and no other number."""
+    width, height = side_lengths(quad)
+    ends = (quad + np.roll(quad, -1, axis=0))[int(width > height) :: 2] / 2
+    foot, head = sorted(ends, key=lambda end: -end @ (0.5, 1))
+    outwards = (foot - head) / max(math.dist(foot, head), 1) * radius
+    places = [end + hand * outwards * step for end, hand in ((foot, 1), (head, -1)) for step in (1.2, 3.1)]
+
+    def clashes(place: np.ndarray) -> float:
+        hidden = sum(cv2.pointPolygonTest(other, place.tolist(), True) > -0.5 * radius for other in quads)
+        return hidden + 2 * sum(math.dist(place, centre) < 0.85 * (radius + reach) for centre, reach in badges)
+
+    return min(np.clip(places, radius, np.subtract(size, radius)), key=clashes)
+
+
+def _badge(pen: ImageDraw.ImageDraw, centre: np.ndarray, radius: float, number: int, colour: tuple[int, ...]) -> None:
+    pen.circle(centre.tolist(), radius, colour)
+    pen.text(centre.tolist(), str(number), "white", _font(radius * (1.25 if number < 100 else 0.95)), "mm")

@@ -5,7 +5,10 @@ import { iconButton } from "./controls.js";
 import { zoomable } from "./zoom.js";
 
 const MIN_MARKED_PX = 10;
+const MARK_RADIUS_PX = 9;
+const END_ROOM = 0.04; // of the photo's width: what a mark needs on a phone
 
+const distance = ([x, y], [otherX, otherY]) => Math.hypot(x - otherX, y - otherY);
 const points = (corners) => corners.map((corner) => corner.join(",")).join(" ");
 const middleOf = (corners) =>
   [0, 1].map((axis) => corners.reduce((sum, corner) => sum + corner[axis], 0) / corners.length);
@@ -41,8 +44,11 @@ export function photoViewer({ src, sharper, width, height, onselect }) {
   let outlines = [];
   let selected = null;
 
-  function pin(mark, [x, y]) {
-    Object.assign(mark.style, { left: `${(100 * x) / width}%`, top: `${(100 * y) / height}%` });
+  /** At a point of the photo, moved by so many pixels of the screen, and never out of the picture. */
+  function pin(mark, [x, y], [right, down] = [0, 0]) {
+    const place = (share, shift) =>
+      `clamp(${MARK_RADIUS_PX}px, ${100 * share}% + ${shift}px, 100% - ${MARK_RADIUS_PX}px)`;
+    Object.assign(mark.style, { left: place(x / width, right), top: place(y / height, down) });
     return mark;
   }
 
@@ -61,19 +67,22 @@ export function photoViewer({ src, sharper, width, height, onselect }) {
     );
   }
 
-  /** Near the lowest edge, where it hides least of a title. On spines, every other one stands higher, to fit. */
+  /** Just past an end of the book, so as to hide none of it. On spines, every other one stands farther off, to fit. */
   function markOf({ corners, tone, mark }, index) {
     if (mark == null) return null;
-    const sides = corners.map(([x, y], side) => Math.hypot(x - corners.at(side - 1)[0], y - corners.at(side - 1)[1]));
-    const shortest = Math.min(...sides);
-    const lowest = [...corners].sort((a, b) => b[1] - a[1]).slice(0, 2);
-    const [foot, middle] = [middleOf(lowest), middleOf(corners)];
-    const rise = Math.max(...sides) > 3 * shortest && index % 2 ? 0.45 : 0.15;
+    const sides = corners.map((corner, side) => [corners.at(side - 1), corner]);
+    const lengths = sides.map((side) => distance(...side));
+    const shortest = Math.min(...lengths);
+    const [foot, head] = sides
+      .filter((_, side) => side % 2 === lengths.indexOf(shortest) % 2)
+      .map(middleOf)
+      .sort((a, b) => b[1] - a[1] + (b[0] - a[0]) / 2);
+    const hasRoom = ([x, y]) => Math.min(x, y, width - x, height - y) > END_ROOM * width;
+    const [end, other] = hasRoom(foot) || !hasRoom(head) ? [foot, head] : [head, foot];
+    const reach = MARK_RADIUS_PX * (Math.max(...lengths) > 3 * shortest && index % 2 ? 3 : 1.1);
     const element = h(`span.mark.${tone}`, { "data-room": shortest / width }, mark);
-    return pin(
-      element,
-      foot.map((value, axis) => value + rise * (middle[axis] - value)),
-    );
+    const outwards = end.map((value, axis) => (reach * (value - other[axis])) / (distance(end, other) || 1));
+    return pin(element, end, outwards);
   }
 
   /** On a whole bookcase the marks would hide the books, so they appear as it is zoomed. */
