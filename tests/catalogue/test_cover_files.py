@@ -78,7 +78,7 @@ def test_folders_are_walked_without_their_hidden_files(tmp_path):
 
 
 def test_the_users_cover_and_words_outrank_a_crawls(catalogue):
-    book_id = add_book(catalogue, Details("Dune", publisher="Crawled"), own=False)
+    book_id = add_book(catalogue, Details("Dune", publisher="Crawled"), origin="reference")
     crawled, own, later = (store_picture(catalogue.folder, PictureFile(noise_jpeg(seed))) for seed in range(3))
     crawled_id = add_picture(catalogue, book_id, crawled, "cover", "crawler")
     own_id = add_picture(catalogue, book_id, own, "cover", "user")
@@ -88,7 +88,7 @@ def test_the_users_cover_and_words_outrank_a_crawls(catalogue):
     delete_picture(catalogue, own_id)
     assert get_book(catalogue, book_id).cover == crawled
     assert complete_book(catalogue, book_id, Details("Dune", publisher="Mine"))
-    assert not complete_book(catalogue, book_id, Details("DUNE", publisher="Crawled again"), own=False)
+    assert not complete_book(catalogue, book_id, Details("DUNE", publisher="Crawled again"), origin="reference")
 
 
 def test_the_index_hears_of_every_change_and_of_nothing_else(catalogue, add):

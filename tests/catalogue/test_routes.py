@@ -46,7 +46,6 @@ def test_books_are_searched_added_and_edited(client):
         ("PATCH", "/api/books/2", {"titel": "Emma"}, 400),
         ("PATCH", "/api/books/2", {"title": "x" * 3000}, 413),
         ("POST", "/api/books/merge", {"ids": [1, 1]}, 400),
-        ("POST", "/api/books/edit", {"ids": [1, 99], "changes": {"year": 1990}}, 404),
         ("POST", "/api/books/99/copies", {"place": "New place"}, 404),
         ("PATCH", "/api/copies/1", {"place": "New place", "lent_to": " "}, 400),
         ("GET", "/api/pictures/..", None, 404),

@@ -43,7 +43,7 @@ def test_only_the_users_books_without_a_cover_are_asked_about_and_each_once(libr
     library.own("1984", "George Orwell", ISBNS[2])
     library.own("Covered", "Somebody", ISBNS[3], picture=cover(3))
     library.own("Poems")
-    add_book(library.catalogue, Details("Stranger", ["Nobody"]), own=False)
+    add_book(library.catalogue, Details("Stranger", ["Nobody"]), origin="reference")
     run = library.crawl(source)
     assert (run.counts.new_covers, run.counts.no_cover, run.errors) == (2, 2, [])
     assert library.covers(dune)[0].source == f"{open_library.url}/b/id/1-L.jpg?default=false"

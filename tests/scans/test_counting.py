@@ -8,7 +8,8 @@ import pytest
 from coverfinder.books.details import Details
 from coverfinder.catalogue.books import add_book
 from coverfinder.catalogue.copies import add_copy
-from coverfinder.scans.discarding import discard_place, discard_scan
+from coverfinder.catalogue.places import delete_place
+from coverfinder.scans.discarding import discard_scan
 from coverfinder.scans.recording import store_photo
 from coverfinder.scans.store.scans import open_scan
 from coverfinder.scans.tracking.ordering import merge_rows, rows_in_photo
@@ -129,8 +130,12 @@ def test_discarding_a_scan_leaves_the_library_as_it_was(scanned):
     scanned.add(BOOKS[10:11], copies=1)
 
     def state():
-        files = sorted(scanned.catalogue.folder.photos.rglob("*.jpg"))
-        return files, scanned.count("copies"), scanned.count("pictures"), scanned.places_of(BOOKS[10])
+        return (
+            scanned.count("sightings"),
+            scanned.count("copies"),
+            scanned.count("pictures"),
+            scanned.places_of(BOOKS[10]),
+        )
 
     before = state()
     discard_scan(scanned.catalogue, scanned.scan("Study / Top", shot(BOOKS[:12], seed=1)).id)
@@ -139,9 +144,9 @@ def test_discarding_a_scan_leaves_the_library_as_it_was(scanned):
 
 
 def test_deleting_a_place_removes_its_photos_and_keeps_its_books(scanned):
-    discard_place(scanned.catalogue, 1)
+    delete_place(scanned.catalogue, 1)
     assert scanned.places_of(BOOKS[0]) == [None]
-    assert not list(scanned.catalogue.folder.photos.rglob("*.jpg"))
+    assert scanned.count("scan_photos") == 0
 
 
 def test_a_flat_stack_is_read_from_the_top_down():

@@ -16,6 +16,7 @@ from coverfinder.jobs.records import UPDATE_INDEX
 from coverfinder.jobs.store import JobStore
 from coverfinder_web import api
 from coverfinder_web.access import READING_METHODS, add_safety_headers, guard
+from coverfinder_web.acting import begin_acting, end_acting, report_acting
 from coverfinder_web.assets import KEPT_FOR_S, read_assets
 from coverfinder_web.context import check_folder, close_catalogue, jobs
 from coverfinder_web.errors import reply_to
@@ -42,6 +43,9 @@ def create_app(settings: Settings, url: str = "http://localhost") -> Flask:
     app.extensions.update(api=routes, settings=settings, url=url, jobs=_job_store(settings))
     app.before_request(check_folder)
     app.before_request(guard)
+    app.before_request(begin_acting)
+    app.after_request(report_acting)
+    app.teardown_request(end_acting)
     app.after_request(add_safety_headers)
     app.after_request(_update_index_after_write)
     app.teardown_appcontext(close_catalogue)

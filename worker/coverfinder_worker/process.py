@@ -11,6 +11,7 @@ from redis import RedisError
 
 from coverfinder.base.errors import MissingFolderError
 from coverfinder.base.settings import Settings
+from coverfinder.catalogue.history.actors import acting_as
 from coverfinder.jobs import workflow
 from coverfinder.jobs.failures import UNEXPECTED, problem_of
 from coverfinder.jobs.presence import Presence
@@ -74,7 +75,8 @@ class WorkerProcess:
 
     def _outcome(self, task: Task, run: Attempt) -> Any:
         try:
-            return to_jsonable_python(task.function(run, **run.job.arguments))
+            with acting_as(run.job.actor, run.job.id):
+                return to_jsonable_python(task.function(run, **run.job.arguments))
         finally:
             if self._role != "match" and task.name not in INDEX_TASKS:
                 self._index_what_was_written(run)

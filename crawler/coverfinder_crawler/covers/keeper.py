@@ -59,18 +59,20 @@ class Keeper:
             item = replace(item, book_id=None, made_book=False)
         book = self._book(offer.book_id or item.book_id)
         if book and item.made_book:
-            complete_book(self._catalogue, book.id, details, own=False)
+            complete_book(self._catalogue, book.id, details, origin="reference")
         was_deleted = book is None and (item.made_book or offer.book_id)
         if same_art or was_deleted:  # what the user has taken out does not come back
             return [(item, "unchanged")]
         book = book or self._book(book_for(self._catalogue, details))
         if book and book.provisional and book.isbn and book.isbn == details.isbn:
-            complete_book(self._catalogue, book.id, details, own=False)
+            complete_book(self._catalogue, book.id, details, origin="reference")
         if book and not book.provisional and work is None:
             item = replace(item, work=work_key(book.title, book.authors))
         if twin := self._twin_of(offer):
             return self._keep_repeat(item, offer, book, twin)
-        book_id = book.id if book else add_book(self._catalogue, replace(details, source=offer.origin), own=False)
+        book_id = (
+            book.id if book else add_book(self._catalogue, replace(details, source=offer.origin), origin="reference")
+        )
         self._add(book_id, offer)
         item = replace(item, picture=offer.digest, book_id=book_id, made_book=item.made_book or book is None)
         return [(item, "new_covers" if book else "new_books")]

@@ -44,7 +44,7 @@ def _completed(catalogue: Catalogue, book_id: int, edition: Record | None) -> Bo
     with catalogue.transaction():
         book = next(read_books(catalogue, [book_id]), None)
         if book and book.provisional and edition and edition.details.isbn == book.isbn:
-            complete_book(catalogue, book_id, edition.details, own=False)
+            complete_book(catalogue, book_id, edition.details, origin="reference")
         return next(read_books(catalogue, [book_id]), None)
 
 

@@ -11,10 +11,22 @@ from coverfinder.books.details import FIELDS, Details
 from coverfinder.books.records import Book
 from coverfinder.books.titles import surname, work_key
 from coverfinder.catalogue.database import Catalogue, json_list
+from coverfinder.catalogue.history.recording import rely_on_books
 from coverfinder.catalogue.identity import find_book
+from coverfinder.catalogue.origins import (
+    FieldOrigin,
+    Origins,
+    is_persons,
+    origins_as_json,
+    origins_of,
+    replaces,
+    vouch_for,
+)
 from coverfinder.catalogue.words import index_words
 
-_COLUMNS = (*FIELDS, "source", "provisional", "title_order", "author_order", "work_id", "own_fields")
+_COLUMNS = (*FIELDS, "source", "provisional", "title_order", "author_order", "work_id", "origins")
+NAMES = ("title", "authors")  # by which a book is recognised
+_REFRESHED_AT_ONCE = 2000
 _NO_AUTHOR = "\U0010ffff"  # sorts last
 
 
@@ -59,19 +71,19 @@ def as_details(row: sqlite3.Row) -> Details:
     return Details(**plain, **lists, provisional=bool(row["provisional"]))
 
 
-def add_book(catalogue: Catalogue, details: Details, *, own: bool = True) -> int:
-    """A new edition, without a copy. `own` says that the details come from the user, not from a crawl."""
-    return add_books(catalogue, [details], own=own)[0]
+def add_book(catalogue: Catalogue, details: Details, *, origin: FieldOrigin = "typed") -> int:
+    """A new edition, without a copy."""
+    return add_books(catalogue, [details], origin=origin)[0]
 
 
-def add_books(catalogue: Catalogue, books: Sequence[Details], *, own: bool = True) -> range:
+def add_books(catalogue: Catalogue, books: Sequence[Details], *, origin: FieldOrigin = "typed") -> range:
     """As `add_book`, but far quicker for many."""
     with catalogue.transaction():
         _refuse_known_isbns(catalogue, books)
         first = catalogue.last_id("editions") + 1
         ids = range(first, first + len(books))
         rows = (
-            (book_id, *_values(details, work_id, details.given_fields() if own else ()))
+            (book_id, *_values(details, work_id, dict.fromkeys(details.given_fields(), origin)))
             for book_id, details, work_id in zip(ids, books, _work_ids(catalogue, books), strict=True)
         )
         catalogue.insert_rows("editions", ("id", *_COLUMNS), rows)
@@ -79,64 +91,100 @@ def add_books(catalogue: Catalogue, books: Sequence[Details], *, own: bool = Tru
     return ids
 
 
-def find_or_add_book(catalogue: Catalogue, details: Details, *, own: bool = True) -> tuple[int, bool]:
+def find_or_add_book(catalogue: Catalogue, details: Details, *, origin: FieldOrigin = "typed") -> tuple[int, bool]:
     """The book's id, and whether it is new. A known book is completed from the details."""
     with catalogue.transaction():
         book_id = find_book(catalogue, details)
         if book_id is None:
-            return add_book(catalogue, details, own=own), True
-        complete_book(catalogue, book_id, details, own=own)
+            return add_book(catalogue, details, origin=origin), True
+        complete_book(catalogue, book_id, details, origin=origin)
         return book_id, False
 
 
-def complete_book(catalogue: Catalogue, book_id: int, offered: Details, *, own: bool = True) -> bool:
-    """Take what is offered for the fields that are not the user's own. Tells whether anything changed."""
-    return bool(complete_books(catalogue, [(book_id, offered)], own=own))
+def complete_book(catalogue: Catalogue, book_id: int, offered: Details, *, origin: FieldOrigin = "typed") -> bool:
+    """Take what is offered for the fields that are empty, or of a weaker origin. Tells whether anything changed."""
+    return bool(complete_books(catalogue, [(book_id, offered)], origin=origin))
 
 
-def complete_books(catalogue: Catalogue, offers: Sequence[tuple[int, Details]], *, own: bool = True) -> set[int]:
+def complete_books(
+    catalogue: Catalogue, offers: Sequence[tuple[int, Details]], *, origin: FieldOrigin = "typed"
+) -> set[int]:
     """As `complete_book`, for many. Gives the ids of those that changed."""
     changed: dict[int, Details] = {}
     with catalogue.transaction():
         for book_id, offered in offers:
             row = edition_row(catalogue, book_id)
-            own_fields = row["own_fields"].split()
-            taken = {name: getattr(offered, name) for name in offered.given_fields() if name not in own_fields}
-            if "isbn" in taken and (row["isbn"] or _holder_of(catalogue, taken["isbn"])):
-                del taken["isbn"]
-            if not taken:
-                continue
-            old = as_details(row)
-            new = replace(old, **taken, provisional=old.provisional and "title" not in taken)
-            if own or new != old:
-                _rewrite(catalogue, row, new, [*own_fields, *taken] if own else own_fields)
-            if new != old:
+            held = origins_of(row)
+            # The offer found the book by its names, so it has no better spelling of them than their owner gave.
+            taken = {
+                name: origin
+                for name in offered.given_fields()
+                if replaces(origin, held.get(name)) and not (name in NAMES and is_persons(held.get(name)))
+            }
+            if new := take_fields(catalogue, row, offered, taken):
                 changed[book_id] = new
         index_words(catalogue, changed)
+        if is_persons(origin):
+            rely_on_books(catalogue, {book_id for book_id, _ in offers})
     return set(changed)
 
 
-def edit_book(catalogue: Catalogue, book_id: int, changes: Mapping[str, Any]) -> None:
-    """Set any of `details.FIELDS`. Those that change become the user's own, even when emptied."""
-    edit_books(catalogue, [book_id], changes)
+def take_fields(catalogue: Catalogue, row: sqlite3.Row, offered: Details, origins: Origins) -> Details | None:
+    """The fields that `origins` names, but no second ISBN. Gives the new details, to be indexed, if they differ."""
+    taken = {name: getattr(offered, name) for name in origins}
+    if "isbn" in taken and offered.isbn != row["isbn"] and (row["isbn"] or _holder_of(catalogue, taken["isbn"])):
+        del taken["isbn"]
+    if not taken:
+        return None
+    old, held = as_details(row), origins_of(row)
+    new = replace(old, **taken, provisional=old.provisional and "title" not in taken)
+    raised = held | {name: origins[name] for name in taken}
+    if (new, raised) != (old, held):
+        _rewrite(catalogue, row, new, raised)
+    return new if new != old else None
 
 
-def edit_books(catalogue: Catalogue, book_ids: Sequence[int], changes: Mapping[str, Any]) -> None:
+def edit_book(catalogue: Catalogue, book_id: int, changes: Mapping[str, Any], *, origin: FieldOrigin = "typed") -> None:
+    """Set any of `details.FIELDS`, whatever they held. Those that change get the origin, even when emptied."""
     with catalogue.transaction():
-        index_words(catalogue, {book_id: _edit(catalogue, book_id, changes) for book_id in book_ids})
+        row = edition_row(catalogue, book_id)
+        old, origins = as_details(row), origins_of(row)
+        new = replace(old, **changes, provisional=old.provisional and changes.get("title", old.title) == old.title)
+        if new == old:
+            return
+        if new.isbn != old.isbn:
+            _refuse_known_isbns(catalogue, [new])
+        if not old.provisional and (new.title, new.authors, new.series) != (old.title, old.authors, old.series):
+            keep_former_name(catalogue, book_id, replace(old, isbn=None))
+        origins |= {name: origin for name in FIELDS if getattr(new, name) != getattr(old, name)}
+        if new.provisional:
+            origins.pop("title", None)
+        _rewrite(catalogue, row, new, origins)
+        index_words(catalogue, {book_id: new})
+        if is_persons(origin):
+            vouch_for(catalogue, [book_id])
 
 
-def _edit(catalogue: Catalogue, book_id: int, changes: Mapping[str, Any]) -> Details:
-    row = edition_row(catalogue, book_id)
-    old = as_details(row)
-    new = replace(old, **changes, provisional=old.provisional and changes.get("title", old.title) == old.title)
-    if new.isbn != old.isbn:
-        _refuse_known_isbns(catalogue, [new])
-    if not old.provisional and (new.title, new.authors, new.series) != (old.title, old.authors, old.series):
-        keep_former_name(catalogue, book_id, replace(old, isbn=None))
-    own_fields = {*row["own_fields"].split(), *(name for name in FIELDS if getattr(new, name) != getattr(old, name))}
-    _rewrite(catalogue, row, new, sorted(own_fields - {"title"} if new.provisional else own_fields))
-    return new
+def refresh_books(catalogue: Catalogue, book_ids: Sequence[int]) -> None:
+    """Derive again all that follows from the rows of these books: their works, sort keys, flags and search words."""
+    for start in range(0, len(book_ids), _REFRESHED_AT_ONCE):
+        among = book_ids[start : start + _REFRESHED_AT_ONCE]
+        books = [(row, as_details(row)) for row in catalogue.rows_among("SELECT * FROM editions", "id", among)]
+        catalogue.executemany(
+            "UPDATE OR IGNORE works SET key = ? WHERE id = ? AND key IS NULL",
+            ((_work_key(details), row["work_id"]) for row, details in books),
+        )
+        named = [(row, details) for row, details in books if not details.provisional]
+        work_ids = _work_ids(catalogue, [details for _, details in named])
+        for (row, details), work_id in zip(named, work_ids, strict=True):
+            if _values(details, work_id, origins_of(row)) != tuple(row[column] for column in _COLUMNS):
+                _rewrite(catalogue, row, details, origins_of(row))
+        catalogue.execute(
+            """UPDATE editions SET flags = (SELECT due FROM flags_due WHERE flags_due.id = editions.id)
+               WHERE id IN (SELECT value FROM json_each(?))""",
+            (json_list(among),),
+        )
+        index_words(catalogue, {row["id"]: details for row, details in books})
 
 
 def keep_former_name(catalogue: Catalogue, book_id: int, former: Details) -> None:
@@ -154,15 +202,15 @@ def delete_books(catalogue: Catalogue, book_ids: Sequence[int]) -> int:
     return deleted.rowcount
 
 
-def _rewrite(catalogue: Catalogue, row: sqlite3.Row, new: Details, own_fields: Sequence[str]) -> None:
+def _rewrite(catalogue: Catalogue, row: sqlite3.Row, new: Details, origins: Origins) -> None:
     work_id = row["work_id"] if new.provisional and row["provisional"] else _work_ids(catalogue, [new])[0]
     catalogue.execute(
         f"UPDATE editions SET {', '.join(f'{column} = ?' for column in _COLUMNS)} WHERE id = ?",
-        (*_values(new, work_id, own_fields), row["id"]),
+        (*_values(new, work_id, origins), row["id"]),
     )
 
 
-def _values(details: Details, work_id: int, own_fields: Sequence[str]) -> tuple[Any, ...]:
+def _values(details: Details, work_id: int, origins: Origins) -> tuple[Any, ...]:
     """In the order of `_COLUMNS`."""
     return (
         details.title,
@@ -178,12 +226,16 @@ def _values(details: Details, work_id: int, own_fields: Sequence[str]) -> tuple[
         details.title_order,
         surname(details.authors[0]) if details.authors else _NO_AUTHOR,
         work_id,
-        " ".join(own_fields),
+        origins_as_json(origins),
     )
 
 
+def _work_key(details: Details) -> str | None:
+    return None if details.provisional else work_key(details.title, details.authors)
+
+
 def _work_ids(catalogue: Catalogue, books: Sequence[Details]) -> list[int]:
-    keys = [None if details.provisional else work_key(details.title, details.authors) for details in books]
+    keys = [_work_key(details) for details in books]
     named = (json_list(dict.fromkeys(filter(None, keys))),)
     catalogue.execute(
         """INSERT INTO works (key) SELECT value FROM json_each(?)

@@ -8,6 +8,7 @@ from coverfinder.base.errors import InvalidInputError, NotFoundError
 from coverfinder.books.details import one_line
 from coverfinder.catalogue.books import edition_row
 from coverfinder.catalogue.database import Catalogue, json_list
+from coverfinder.catalogue.origins import vouch_for
 from coverfinder.catalogue.place_names import name_key, place_name
 
 _SELECT = """SELECT copies.id, edition_id, place_id, places.name, lent_to, lent_since
@@ -72,6 +73,7 @@ def lend_copy(catalogue: Catalogue, copy_id: int, borrower: str, since: date | N
            WHERE id = :id""",
         {"name": name, "since": since and since.isoformat(), "today": date.today().isoformat(), "id": copy_id},
     )
+    vouch_for(catalogue, [get_copy(catalogue, copy_id).book_id])
 
 
 def return_copy(catalogue: Catalogue, copy_id: int) -> None:
@@ -83,10 +85,11 @@ def delete_copy(catalogue: Catalogue, copy_id: int) -> None:
 
 
 def move_books(
-    catalogue: Catalogue, book_ids: Sequence[int], place_id: int | None, only_at: Container[int] | None = None
+    catalogue: Catalogue, book_ids: Sequence[int], place_id: int | None, only_at: Container[int | None] | None = None
 ) -> int:
     """Move the books' copies, or those of them that stand at one of `only_at`, and give their number.
 
+    None among `only_at` means the copies that are neither placed nor lent.
     A book without a copy gets one, since to stand somewhere it must be owned.
     """
     with catalogue.transaction():
@@ -97,7 +100,11 @@ def move_books(
                 (json_list(book_ids),),
             )
         held = (copy for copies in copies_of(catalogue, book_ids).values() for copy in copies)
-        moving = [copy.id for copy in held if only_at is None or copy.place_id in only_at]
+        moving = [
+            copy.id
+            for copy in held
+            if only_at is None or (copy.place_id in only_at and (copy.place_id or not copy.lent_to))
+        ]
         move_copies(catalogue, moving, place_id)
     return len(moving)
 

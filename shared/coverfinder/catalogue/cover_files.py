@@ -17,6 +17,8 @@ from coverfinder.books.isbn import parse_isbn
 from coverfinder.catalogue.books import add_book, read_books
 from coverfinder.catalogue.copies import ensure_copy
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.catalogue.history.recording import recorded_in_parts
+from coverfinder.catalogue.history.wording import counted
 from coverfinder.catalogue.identity import KnownBooks
 from coverfinder.catalogue.pictures import add_picture, books_with_picture, store_picture
 from coverfinder.photos.decoding import PictureFile
@@ -52,13 +54,15 @@ def add_cover_files(
     """Store the covers on all cores, and record each with a copy. A bad file goes to `on_error` and stops nothing."""
     outcomes: Counter[str] = Counter()
     stored = zip(files, in_threads(partial(_store, catalogue.folder), files, "Storing covers", progress), strict=True)
-    while batch := list(islice(stored, _BATCH)):
-        with catalogue.transaction():
-            for file, digest in batch:
-                if isinstance(digest, CoverfinderError):
-                    on_error(digest)
-                else:
-                    outcomes[_record(catalogue, digest, file.name)] += 1
+    what = f"Added the cover {files[0].name}" if len(files) == 1 else f"Added {counted(len(files), 'cover')}"
+    with recorded_in_parts(catalogue, "import", what):
+        while batch := list(islice(stored, _BATCH)):
+            with catalogue.transaction():
+                for file, digest in batch:
+                    if isinstance(digest, CoverfinderError):
+                        on_error(digest)
+                    else:
+                        outcomes[_record(catalogue, digest, file.name)] += 1
     return CoverSummary(**outcomes)
 
 
@@ -102,7 +106,7 @@ def _record(catalogue: Catalogue, digest: str, name: str) -> Literal["new", "att
         return "known"
     is_new = book_id is None
     if book_id is None:
-        book_id = add_book(catalogue, named)
+        book_id = add_book(catalogue, named, origin="imported")
     add_picture(catalogue, book_id, digest, "cover", "user", named.source)
     ensure_copy(catalogue, book_id)
     return "new" if is_new else "attached"

@@ -8,6 +8,7 @@ from coverfinder.books.records import Book
 from coverfinder.catalogue.books import as_book
 from coverfinder.catalogue.copies import Copy, copies_of
 from coverfinder.catalogue.database import Catalogue, json_list
+from coverfinder.catalogue.origins import Origins, origins_of
 
 _BATCH = 2000
 
@@ -20,6 +21,8 @@ class DetailedBook(Book):
     tags: list[str]
     notes: str | None
     added_at: str
+    origins: Origins
+    unchecked: bool  # its title was only ever read from a photo
     copies: Sequence[Copy]
 
 
@@ -33,6 +36,8 @@ def detailed_books(catalogue: Catalogue, ids: Sequence[int]) -> Iterator[Detaile
             yield DetailedBook(
                 **vars(as_book(row)),
                 **{name: row[name] for name in ("publisher", "year", "series", "notes", "added_at")},
+                origins=(origins := origins_of(row)),
+                unchecked=origins.get("title") == "read",
                 tags=json.loads(row["tags"]),
                 copies=copies[row["id"]],
             )

@@ -1,19 +1,25 @@
 """Making one book of several records of it."""
 
+import sqlite3
 from collections.abc import Sequence
 
 from coverfinder.base.errors import InvalidInputError
 from coverfinder.books.details import Details
 from coverfinder.catalogue.books import (
+    NAMES,
     as_details,
-    complete_book,
     delete_books,
     edit_book,
     edition_row,
     keep_former_name,
+    refresh_books,
+    take_fields,
 )
 from coverfinder.catalogue.copies import Copy, copies_of, delete_copy
 from coverfinder.catalogue.database import Catalogue, json_list
+from coverfinder.catalogue.history.recording import recorded, rely_on_books
+from coverfinder.catalogue.history.wording import named_books
+from coverfinder.catalogue.origins import is_persons, origins_of, replaces, strength
 from coverfinder.catalogue.pictures import settle_cover
 
 _REFERENCES_TO_BOOKS = """
@@ -23,16 +29,17 @@ _REFERENCES_TO_BOOKS = """
 
 
 def merge_books(catalogue: Catalogue, book_ids: Sequence[int], into: int | None = None) -> int:
-    """Gives the book that remains: `into`, or else the first whose title is not provisional.
+    """Gives the book that remains: `into`, or else the first whose title has the strongest origin.
 
     It gets the others' pictures, copies, tags, notes and sightings, and the details that it lacks.
     """
-    with catalogue.transaction():
+    with recorded(catalogue, "merge") as action:
         rows = {book_id: edition_row(catalogue, book_id) for book_id in (*book_ids, *([into] if into else []))}
         if len(rows) < 2:
             raise InvalidInputError("choose at least two books to merge")
-        kept = into or min(rows, key=lambda book_id: rows[book_id]["provisional"])
+        kept = into or max(rows, key=lambda book_id: strength(origins_of(rows[book_id]).get("title")))
         others = {book_id: as_details(row) for book_id, row in rows.items() if book_id != kept}
+        action.what = f"Merged {named_books(catalogue, list(others))} into “{rows[kept]['title']}”"
         for copy in _spare_copies(catalogue, list(rows)):
             delete_copy(catalogue, copy.id)
         for table, column in catalogue.execute(_REFERENCES_TO_BOOKS).fetchall():
@@ -43,10 +50,26 @@ def merge_books(catalogue: Catalogue, book_ids: Sequence[int], into: int | None 
         delete_books(catalogue, list(others))
         for book_id, details in others.items():
             keep_former_name(catalogue, kept, details)
-            complete_book(catalogue, kept, details, own=bool(rows[book_id]["own_fields"]))
+            _take_better_fields(catalogue, kept, rows[book_id], keep_names=into is not None)
         _pool_tags_and_notes(catalogue, kept, [as_details(rows[kept]), *others.values()])
         settle_cover(catalogue, kept)
+        found_by_scan = all(row["found_by_scan"] for row in rows.values())
+        catalogue.execute("UPDATE editions SET found_by_scan = ? WHERE id = ?", (found_by_scan, kept))
+        rely_on_books(catalogue, [kept])
+        refresh_books(catalogue, [kept])
     return kept
+
+
+def _take_better_fields(catalogue: Catalogue, book_id: int, other: sqlite3.Row, *, keep_names: bool) -> None:
+    row, offered = edition_row(catalogue, book_id), as_details(other)
+    held, given = origins_of(row), offered.given_fields()
+    settled = {name for name, origin in held.items() if is_persons(origin) or (keep_names and name in NAMES)}
+    better = {
+        name: origin
+        for name, origin in origins_of(other).items()
+        if name in given and name not in settled and replaces(origin, held.get(name))
+    }
+    take_fields(catalogue, row, offered, better)
 
 
 def _spare_copies(catalogue: Catalogue, book_ids: Sequence[int]) -> list[Copy]:

@@ -12,6 +12,7 @@ from coverfinder.base.settings import DataFolder
 from coverfinder.books.records import Picture, PictureKind
 from coverfinder.catalogue.books import edition_row
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.catalogue.origins import vouch_for
 from coverfinder.photos.decoding import PictureFile
 from coverfinder.photos.previews import preview
 
@@ -60,6 +61,8 @@ def add_picture(
         )
         if kind == "cover" and (shown not in held or (origin == "user" and held[shown].origin != "user")):
             catalogue.execute("UPDATE editions SET cover = ? WHERE id = ?", (digest, book_id))
+        if origin == "user":
+            vouch_for(catalogue, [book_id])
         return picture_id
 
 
@@ -89,6 +92,7 @@ def choose_cover(catalogue: Catalogue, book_id: int, picture_id: int) -> None:
         )
         if digest is None:
             raise NotFoundError(f"book {book_id} has no cover {picture_id}")
+        vouch_for(catalogue, [book_id])
         catalogue.execute("UPDATE editions SET cover = ? WHERE id = ?", (digest, book_id))
 
 

@@ -2,7 +2,10 @@
 
 from coverfinder.base.errors import InvalidInputError, NotFoundError
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.catalogue.history.recording import recorded
 from coverfinder.catalogue.place_names import name_key, place_name
+
+FORMER_NAME_HOURS = 24
 
 
 def ensure_place(catalogue: Catalogue, name: str) -> int:
@@ -14,16 +17,36 @@ def ensure_place(catalogue: Catalogue, name: str) -> int:
         )
 
 
+def add_place(catalogue: Catalogue, name: str) -> int:
+    """As `ensure_place`, for a person who asks for it."""
+    with recorded(catalogue, "place", f"Added the place {place_name(name)}"):
+        return ensure_place(catalogue, name)
+
+
+def is_place(catalogue: Catalogue, place_id: int) -> bool:
+    return bool(catalogue.value("SELECT 1 FROM places WHERE id = ?", (place_id,)))
+
+
 def name_of_place(catalogue: Catalogue, place_id: int) -> str:
     if name := catalogue.value("SELECT name FROM places WHERE id = ?", (place_id,)):
         return name
     raise NotFoundError(f"There is no place {place_id}; it may have been deleted.")
 
 
+def find_place(catalogue: Catalogue, name: str) -> int | None:
+    """For a photo: the place of that name or, if there is none, the one that had it until a short while ago."""
+    name = place_name(name)
+    return _named(catalogue, name) or catalogue.value(
+        f"""SELECT places.id FROM former_place_names former JOIN places ON places.id = place_id WHERE former.key = ?
+            AND renamed_at > strftime('%Y-%m-%dT%H:%M:%SZ', 'now', '-{FORMER_NAME_HOURS} hours')""",
+        (name_key(name),),
+    )
+
+
 def rename_place(catalogue: Catalogue, place_id: int, name: str) -> None:
     name = place_name(name)
-    with catalogue.transaction():
-        name_of_place(catalogue, place_id)
+    with recorded(catalogue, "place") as action:
+        action.what = f"Renamed {name_of_place(catalogue, place_id)} to {name}"
         if _named(catalogue, name) not in (None, place_id):
             raise InvalidInputError(f"Another place is already called “{name}”.")
         catalogue.execute("UPDATE places SET name = ?, key = ? WHERE id = ?", (name, name_key(name), place_id))
@@ -31,7 +54,9 @@ def rename_place(catalogue: Catalogue, place_id: int, name: str) -> None:
 
 def delete_place(catalogue: Catalogue, place_id: int) -> None:
     """With its scans. Its copies stay in the library, unplaced."""
-    catalogue.execute("DELETE FROM places WHERE id = ?", (place_id,))
+    with recorded(catalogue, "place") as action:
+        action.what = f"Deleted the place {name_of_place(catalogue, place_id)}"
+        catalogue.execute("DELETE FROM places WHERE id = ?", (place_id,))
 
 
 def _named(catalogue: Catalogue, name: str) -> int | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from coverfinder.base.errors import Problem
+from coverfinder.catalogue.history.actors import Actor, current_actor
 from coverfinder.jobs.broker import queue_of
 from coverfinder.recognition.results import PhotoResult
 
@@ -33,6 +34,7 @@ class Job:
     arguments: dict[str, Any] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)  # the uploads' names, as the client gave them
     id: str = field(default_factory=lambda: secrets.token_hex(16))
+    actor: Actor = field(default_factory=current_actor)  # who asked for it
     state: State = "queued"
     progress: JobProgress = field(default_factory=JobProgress)
     results: list[JobPhotoResult] = field(default_factory=list)

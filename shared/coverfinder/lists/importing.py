@@ -9,6 +9,7 @@ from coverfinder.books.details import Details
 from coverfinder.catalogue.books import add_books, complete_books, keep_former_name
 from coverfinder.catalogue.copies import Copy, copies_of
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.catalogue.history.recording import recorded
 from coverfinder.catalogue.identity import KnownBooks, vagueness
 from coverfinder.catalogue.places import ensure_place
 from coverfinder.lists.entries import BookList, Entry, RowProblem
@@ -47,16 +48,16 @@ class ImportSummary:
 
 def import_list(catalogue: Catalogue, listed: BookList, owned_shelves: Collection[str] | None = None) -> ImportSummary:
     """All of it or nothing. Without `owned_shelves`, the user's earlier answers hold, and else the defaults."""
-    with catalogue.transaction():
+    with recorded(catalogue, "import", f"Imported a list of {len(listed.entries):,} books"):
         if owned_shelves is not None:
             remember_owned(catalogue, listed, owned_shelves)
         unowned = {shelf_key(shelf.name) for shelf in shelves_of(catalogue, listed) if not shelf.owned}
         entries = [entry for entry in listed.entries if entry.owned or shelf_key(entry.shelf) not in unowned]
         known, new = _group_by_book(catalogue, entries, listed.exact)
-        added = dict(zip(add_books(catalogue, [rows[0].details for rows in new]), new, strict=True))
+        added = dict(zip(add_books(catalogue, [rows[0].details for rows in new], origin="imported"), new, strict=True))
         offers = [(book_id, row.details) for book_id, rows in known.items() for row in rows]
         offers += [(book_id, row.details) for book_id, rows in added.items() for row in rows[1:]]
-        changed = complete_books(catalogue, offers)
+        changed = complete_books(catalogue, offers, origin="imported")
         if (added or changed) and not listed.exact:
             _pin_loose_names(catalogue, offers)
         changed |= _bring_copies_up(catalogue, known | added, copies_of(catalogue, list(known)), listed.exact)

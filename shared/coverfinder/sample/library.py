@@ -7,7 +7,9 @@ from coverfinder.books.details import Details
 from coverfinder.catalogue.books import add_book, delete_books, edition_row
 from coverfinder.catalogue.copies import add_copy, copies_of
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.catalogue.history.recording import recorded
 from coverfinder.catalogue.identity import find_book
+from coverfinder.catalogue.origins import is_persons, origins_of
 from coverfinder.catalogue.pictures import add_picture, delete_picture, pictures_of, store_picture
 from coverfinder.photos.decoding import PictureFile
 from coverfinder.photos.encoding import as_jpeg
@@ -34,11 +36,11 @@ def sample_photo() -> SamplePhoto:
 
 def add_sample(catalogue: Catalogue, folder: DataFolder) -> None:
     """A title that the library already has is left as it is."""
-    for book in BOOKS:
-        digest = store_picture(folder, PictureFile(as_jpeg(draw_cover(book))))
-        with catalogue.transaction():
+    digests = [store_picture(folder, PictureFile(as_jpeg(draw_cover(book)))) for book in BOOKS]
+    with recorded(catalogue, "import", "Added the sample"):
+        for book, digest in zip(BOOKS, digests, strict=True):
             if find_book(catalogue, _details(book)) is None:
-                book_id = add_book(catalogue, _details(book), own=False)
+                book_id = add_book(catalogue, _details(book), origin="reference")
                 add_picture(catalogue, book_id, digest, "cover", "user", SOURCE)
                 add_copy(catalogue, book_id)
 
@@ -52,7 +54,7 @@ def sample_pictures(catalogue: Catalogue) -> dict[int, int]:
 
 def remove_sample(catalogue: Catalogue) -> Removal:
     """A book that the user has made their own only loses its drawn cover."""
-    with catalogue.transaction():
+    with recorded(catalogue, "delete", "Removed the sample"):
         pictures = sample_pictures(catalogue)
         for picture_id in pictures.values():
             delete_picture(catalogue, picture_id)
@@ -67,7 +69,7 @@ def _details(book: SampleBook) -> Details:
 def _is_used(catalogue: Catalogue, book_id: int) -> bool:
     copies = copies_of(catalogue, [book_id])[book_id]
     return bool(
-        edition_row(catalogue, book_id)["own_fields"]
+        any(map(is_persons, origins_of(edition_row(catalogue, book_id)).values()))
         or any(picture.origin != "crawler" for picture in pictures_of(catalogue, book_id))
         or len(copies) > 1
         or any(copy.place_id or copy.lent_to for copy in copies)

@@ -1,40 +1,32 @@
-"""Deleting scans and places, with the files that only they used."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""Discarding a scan. Its files stay for as long as the history or a kept copy of the catalogue names them."""
 
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.places import delete_place, name_of_place
-from coverfinder.scans.photo_files import PhotoFiles, crop_file
-from coverfinder.scans.store.claims import release_spot
-from coverfinder.scans.store.scans import choose_references, delete_scan, files_in_use, get_scan, spots_only_in
+from coverfinder.catalogue.history.entries import entries_of_scan, touched_rows
+from coverfinder.catalogue.history.recording import recorded
+from coverfinder.catalogue.history.undoing import reverse_within
+from coverfinder.scans.store.claims import answered_spots, release_spot
+from coverfinder.scans.store.scans import choose_references, delete_scan, get_scan, spots_only_in
+from coverfinder.scans.store.stocktake import is_seen_after
 
 
 def discard_scan(catalogue: Catalogue, scan_id: int) -> None:
-    """As if it had not been made: the books that only it showed lose their place, or the copies that it created."""
-    with _clearing_files(catalogue):
-        place = get_scan(catalogue, scan_id).place
+    """As if it had not been made, nor its questions answered. What a person has typed or used since stays.
+
+    Its entries are reversed where they can be. Where later scans have built on them, or they have left the history,
+    the spots that only this scan showed give up their copies.
+    """
+    with recorded(catalogue, "discard") as action:
+        place, entries = get_scan(catalogue, scan_id).place, entries_of_scan(catalogue, scan_id)
+        action.what = f"Discarded the scan of {place.name}" if place else "Discarded a scan"
+        for entry in (entry for entry in entries if entry.kind == "stocktake"):
+            if not is_seen_after(catalogue, touched_rows(catalogue, entry.id, "stock_changes"), scan_id):
+                reverse_within(catalogue, entry)
+        for spot_id in answered_spots(catalogue, spots_only_in(catalogue, scan_id)):
+            release_spot(catalogue, spot_id, keep_typed=True)
+        for entry in (entry for entry in entries if entry.kind == "scan"):
+            reverse_within(catalogue, entry)
         for spot_id in spots_only_in(catalogue, scan_id):
-            release_spot(catalogue, spot_id)
+            release_spot(catalogue, spot_id, keep_typed=True)
         delete_scan(catalogue, scan_id)
         if place:
             choose_references(catalogue, place.id)
-
-
-def discard_place(catalogue: Catalogue, place_id: int) -> None:
-    with _clearing_files(catalogue):
-        name_of_place(catalogue, place_id)
-        delete_place(catalogue, place_id)
-
-
-@contextmanager
-def _clearing_files(catalogue: Catalogue) -> Iterator[None]:
-    """A transaction. The files go only after it, so that a crash loses none that is still needed."""
-    with catalogue.transaction():
-        photos, crops = files_in_use(catalogue)
-        yield
-        kept_photos, kept_crops = files_in_use(catalogue)
-    for digest in photos - kept_photos:
-        PhotoFiles(catalogue.folder, digest).delete()
-    for digest in crops - kept_crops:
-        crop_file(catalogue.folder, digest).unlink(missing_ok=True)

@@ -52,10 +52,6 @@ class PhotoFiles:
             store_file(self.folder, path, partial(as_jpeg, pixels, quality=85))
         return full.size
 
-    def delete(self) -> None:
-        for path in (self.full, self.small, self.derived, self.thumbnail):
-            path.unlink(missing_ok=True)
-
 
 def derived_folder(folder: DataFolder) -> Path:
     return folder.root / "shelf-index"

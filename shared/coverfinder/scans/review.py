@@ -1,5 +1,6 @@
 """A person's answers to the doubts of scans. Each can be sent twice, and each can be undone."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,16 +9,20 @@ from coverfinder.base.errors import InvalidInputError
 from coverfinder.books.details import Details
 from coverfinder.catalogue.books import find_or_add_book, get_book
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.identity import find_book
+from coverfinder.catalogue.history.entries import get_entry, last_done, touched_rows
+from coverfinder.catalogue.history.recording import recorded
+from coverfinder.catalogue.history.steps import last_step
+from coverfinder.catalogue.history.undoing import Reversal, undo
+from coverfinder.catalogue.history.wording import counted
 from coverfinder.photos.corners import Corners
 from coverfinder.photos.decoding import PictureFile
 from coverfinder.photos.geometry import edges_and_turns, side_lengths
-from coverfinder.scans.learning import learn_cover, learn_spine
+from coverfinder.scans.correcting import correct_in_place
+from coverfinder.scans.learning import StoredCrop, learn_cover, learn_spine, store_crop_of
 from coverfinder.scans.observing import outlined
 from coverfinder.scans.photo_files import PhotoFiles
 from coverfinder.scans.records import Spot
-from coverfinder.scans.store.claims import name_spot, release_spot
-from coverfinder.scans.store.decisions import last_action, log_action, take_action
+from coverfinder.scans.store.claims import mark_answered, mark_found_by_scan, name_spot, release_spot
 from coverfinder.scans.store.scans import choose_references, get_photo
 from coverfinder.scans.store.sightings import add_sighting, sightings_in_photo
 from coverfinder.scans.store.spots import Doubts, add_spot, get_spot, list_doubts, set_state, spots_by_id
@@ -40,49 +45,59 @@ class Accepted:
     undo_id: int | None
 
 
-def decide(catalogue: Catalogue, spot_id: int, book: int | Details | None, use_as_cover: bool | None = None) -> Decided:
-    """Say which book a spot is: a known one, one to be created, or None for something that is not a book."""
-    with catalogue.transaction():
-        spot = get_spot(catalogue, spot_id)
+def decide(
+    catalogue: Catalogue,
+    spot_id: int,
+    book: int | Details | None,
+    use_as_cover: bool | None = None,
+    emptied: Collection[str] = (),
+) -> Decided:
+    """Say which book a spot is: a known one, one to be created, or None for something that is not a book.
+
+    Details for a named spot may correct its book instead. Those left out then stay, unless they are `emptied`.
+    """
+    crop = None if book is None else store_crop_of(catalogue, get_spot(catalogue, spot_id))
+    with recorded(catalogue, "review") as action:
+        spot, start = get_spot(catalogue, spot_id), last_step(catalogue)
         if spot.state == "gone":
             raise InvalidInputError("That book has since left its place, so there is nothing to decide.")
-        undo_id = None
-        if not _is_already(catalogue, spot, book):
-            undo_id = log_action(catalogue, [spot])
-            _apply(catalogue, spot, book, use_as_cover is None)
+        if not _is_already(spot, book) and not (book and correct_in_place(catalogue, spot, book, emptied)):
+            _apply(catalogue, spot, book, crop, fill_cover=use_as_cover is None)
         if use_as_cover:
-            learn_cover(catalogue, get_spot(catalogue, spot_id), chosen=True)
-        return Decided(get_spot(catalogue, spot_id), undo_id)
+            learn_cover(catalogue, get_spot(catalogue, spot_id), crop, chosen=True)
+        if last_step(catalogue) != start:
+            mark_answered(catalogue, spot_id, action.id)
+        decided = get_spot(catalogue, spot_id)
+        action.what = _in_words(spot, decided)
+    return Decided(decided, action.id if action.kept else None)
 
 
 def accept_all(catalogue: Catalogue, doubts: Doubts) -> Accepted:
     """Take each doubt's suggestion: its leading candidate, or else the title or ISBN that was read on it."""
-    with catalogue.transaction():
+    crops = {spot.id: store_crop_of(catalogue, spot) for spot in list_doubts(catalogue, doubts) if spot.suggestion}
+    with recorded(catalogue, "review") as action:
         waiting = list_doubts(catalogue, doubts)
-        suggested = [spot for spot in waiting if spot.suggestion]
-        undo_id = log_action(catalogue, suggested) if suggested else None
+        suggested = [spot for spot in waiting if spot.suggestion and spot.id in crops]
         for spot in suggested:
             read = spot.reading
-            if spot.suggestion == "candidate":
-                _apply(catalogue, spot, read.candidates[0].book.id)
-            else:
-                _apply(catalogue, spot, Details(read.title or "", read.authors, read.isbn))
-        return Accepted(len(suggested), len(waiting) - len(suggested), undo_id)
+            book = read.candidates[0].book.id if spot.suggestion == "candidate" else _as_read(spot)
+            _apply(catalogue, spot, book, crops[spot.id])
+            mark_answered(catalogue, spot.id, action.id)
+        places = {spot.place.name for spot in suggested}
+        where = min(places) if len(places) == 1 else counted(len(places), "place")
+        action.what = f"Accepted {counted(len(suggested), 'book')} at {where}"
+    return Accepted(len(suggested), len(waiting) - len(suggested), action.id if action.kept else None)
 
 
-def undo(catalogue: Catalogue, undo_id: int | None = None) -> list[Spot]:
-    """Take back one action, by default the last, and give the spots that it had changed."""
+def undo_answer(catalogue: Catalogue, undo_id: int | None = None) -> tuple[Reversal | None, list[Spot]]:
+    """By default the present actor's last. Gives the spots that it had changed; none if it is undone already."""
     with catalogue.transaction():
-        steps = take_action(catalogue, undo_id or last_action(catalogue) or 0)
-        for former in steps:
-            spot = get_spot(catalogue, former.spot_id)
-            if spot.state == "gone":
-                continue
-            if former.state == "doubt":
-                release_spot(catalogue, spot.id)
-            elif not _is_already(catalogue, spot, former.book):
-                _apply(catalogue, spot, former.book)
-        return spots_by_id(catalogue, [former.spot_id for former in steps])
+        entry = get_entry(catalogue, undo_id) if undo_id else last_done(catalogue, "review")
+        if entry is None or entry.undone:
+            return None, []
+        if entry.kind != "review":
+            raise InvalidInputError(f"Entry {entry.id} of the history is not an answer in review: {entry.what}.")
+        return undo(catalogue, entry.id), spots_by_id(catalogue, touched_rows(catalogue, entry.id, "spots"))
 
 
 def outline_by_hand(catalogue: Catalogue, photo_id: int, corners: Corners) -> Spot:
@@ -96,8 +111,8 @@ def outline_by_hand(catalogue: Catalogue, photo_id: int, corners: Corners) -> Sp
     pixels = PictureFile(PhotoFiles(catalogue.folder, photo.digest).full).decode("RGB")
     face_out = min(sides) / max(sides) >= _MIN_COVER_SHAPE
     observed = outlined(catalogue.folder, pixels, "cover" if face_out else "spine", quad / size, size)
-    with catalogue.transaction():
-        get_photo(catalogue, photo_id)
+    with recorded(catalogue, "scan", f"Outlined a book at {photo.place.name}") as action:
+        action.scan_id = get_photo(catalogue, photo_id).scan_id
         for sighting in sightings_in_photo(catalogue, photo_id):
             if sighting.spot_id and sighting.observed.corners == observed.corners:
                 return get_spot(catalogue, sighting.spot_id)
@@ -108,29 +123,53 @@ def outline_by_hand(catalogue: Catalogue, photo_id: int, corners: Corners) -> Sp
         return get_spot(catalogue, spot_id)
 
 
-def _is_already(catalogue: Catalogue, spot: Spot, book: int | Details | None) -> bool:
+def _is_already(spot: Spot, book: int | Details | None) -> bool:
     if book is None or spot.book is None:
         return book is None and spot.state == "dismissed"
-    if any(book == other.book.id and other.book.work_id == spot.book.work_id for other in spot.reading.candidates):
-        return True
-    return spot.book.id == (book if isinstance(book, int) else find_book(catalogue, book))
+    return any(book == other.book.id and other.book.work_id == spot.book.work_id for other in spot.reading.candidates)
 
 
-def _apply(catalogue: Catalogue, spot: Spot, book: int | Details | None, fill_cover: bool = True) -> None:
+def _apply(
+    catalogue: Catalogue, spot: Spot, book: int | Details | None, crop: StoredCrop | None, fill_cover: bool = True
+) -> None:
     if isinstance(book, int):
         get_book(catalogue, book)
     release_spot(catalogue, spot.id)
     if book is None:
         set_state(catalogue, spot.id, "dismissed")
         return
-    book_id, made_book = (book, False) if isinstance(book, int) else find_or_add_book(catalogue, book)
+    book_id = book if isinstance(book, int) else _record_for(catalogue, spot, book)
     # A candidate stands for its work. A book that was sought out, typed or corrected is that very edition.
     confirms = spot.state == "doubt" and any(candidate.book.id == book for candidate in spot.reading.candidates)
-    name_spot(catalogue, spot.id, book_id, any_edition=confirms, made_book=made_book)
+    name_spot(catalogue, spot.id, book_id, any_edition=confirms)
     named = get_spot(catalogue, spot.id)
-    learn_spine(catalogue, named, confirmed=True)
+    learn_spine(catalogue, named, crop)
     if fill_cover:
-        learn_cover(catalogue, named, chosen=False)
+        learn_cover(catalogue, named, crop, chosen=False)
+
+
+def _as_read(spot: Spot) -> Details:
+    return Details(spot.reading.title or "", spot.reading.authors, spot.reading.isbn)
+
+
+def _record_for(catalogue: Catalogue, spot: Spot, details: Details) -> int:
+    """Taking the proposal as it stands is not typing it."""
+    is_read = (spot.reading.title or spot.reading.isbn) and details == _as_read(spot)
+    book_id, is_new = find_or_add_book(catalogue, details, origin="read" if is_read else "typed")
+    if is_new:
+        mark_found_by_scan(catalogue, book_id)
+    return book_id
+
+
+def _in_words(before: Spot, after: Spot) -> str:
+    if after.book is None:
+        title = before.book.title if before.book else before.reading.title
+        return f"Marked {f'“{title}”' if title else 'an outline'} at {after.place.name} as not a book"
+    if before.book is None:
+        return f"Named “{after.book.title}” at {after.place.name}"
+    if before.book.title == after.book.title:
+        return f"Corrected “{after.book.title}”"
+    return f"Corrected “{before.book.title}” to “{after.book.title}”"
 
 
 def _clockwise(quad: np.ndarray) -> np.ndarray:

@@ -5,10 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from coverfinder.books.details import MAX_LINE_LENGTH, Details
-from coverfinder.catalogue import books, copies
+from coverfinder.books.details import MAX_LINE_LENGTH, MAX_LIST_LENGTH, Details
+from coverfinder.catalogue import actions
 from coverfinder.catalogue.merging import merge_books
-from coverfinder.catalogue.places import ensure_place
 from coverfinder.catalogue.search import Filter, LibraryCounts, Query, Sort, library_counts, search
 from coverfinder.scans.whereabouts import BookPage, ListedBook, book_page, listed_books
 from coverfinder_web.context import catalogue
@@ -71,15 +70,18 @@ class Chosen(BaseModel):
 class Move(Chosen):
     place: str | None = Field(description="Null makes them unplaced")
     from_place: str | None = Field(None, description="Move only the copies that stand there")
+    only_unplaced: bool = Field(False, description="Move only the copies that are neither placed nor lent")
 
 
 class BulkEdit(Chosen):
-    changes: SharedDetails
+    changes: SharedDetails = Field(SharedDetails(), description="Its `tags` replace all of a book's")
+    add_tags: list[str] = Field([], max_length=MAX_LIST_LENGTH)
+    remove_tags: list[str] = Field([], max_length=MAX_LIST_LENGTH)
 
 
 class Merge(BaseModel):
     ids: list[Id] = Field(max_length=MAX_MERGED_BOOKS)
-    into: Id | None = Field(None, description="By default the first whose title is not provisional")
+    into: Id | None = Field(None, description="By default the first whose title was typed, or else imported")
 
 
 @dataclass(frozen=True)
@@ -104,10 +106,7 @@ def search_books(query: BookSearch) -> FoundBooks:
 @routes.post("/api/books", status=201)
 def add_book(json: NewBook) -> BookPage:
     """Add a book with a copy. If the book is known, that one is completed instead."""
-    with catalogue().transaction():
-        book_id, _ = books.find_or_add_book(catalogue(), Details(**json.given()))
-        copies.ensure_copy(catalogue(), book_id, place_named(json.place))
-        return book_page(catalogue(), book_id)
+    return book_page(catalogue(), actions.type_in_book(catalogue(), Details(**json.given()), json.place))
 
 
 @routes.get("/api/books/<int:book_id>")
@@ -119,23 +118,20 @@ def show_book(book_id: int) -> BookPage:
 @routes.patch("/api/books/<int:book_id>")
 def edit_book(book_id: int, json: BookDetails) -> BookPage:
     """Change a book's details. No import or crawl overwrites them afterwards."""
-    books.edit_book(catalogue(), book_id, json.given())
+    actions.edit_book(catalogue(), book_id, json.given())
     return book_page(catalogue(), book_id)
 
 
 @routes.post("/api/books/edit")
 def edit_books(json: BulkEdit) -> Count:
-    """Give many books the same details."""
-    books.edit_books(catalogue(), json.ids, json.changes.given())
-    return Count(len(set(json.ids)))
+    """Give many books the same details, and add or remove tags. Books that no longer exist are passed over."""
+    return Count(actions.edit_books(catalogue(), json.ids, json.changes.given(), json.add_tags, json.remove_tags))
 
 
 @routes.post("/api/books/move")
 def move_books(json: Move) -> Count:
     """Move the copies of many books."""
-    with catalogue().transaction():
-        only_at = copies.places_within(catalogue(), json.from_place) if json.from_place else None
-        return Count(copies.move_books(catalogue(), json.ids, place_named(json.place), only_at))
+    return Count(actions.move_books(catalogue(), json.ids, json.place, json.from_place, json.only_unplaced))
 
 
 @routes.post("/api/books/merge")
@@ -147,8 +143,4 @@ def merge(json: Merge) -> BookPage:
 @routes.post("/api/books/delete")
 def delete_books(json: Chosen) -> Count:
     """Delete books, with their copies and pictures."""
-    return Count(books.delete_books(catalogue(), json.ids))
-
-
-def place_named(name: str | None) -> int | None:
-    return ensure_place(catalogue(), name) if name else None
+    return Count(actions.delete_books(catalogue(), json.ids))

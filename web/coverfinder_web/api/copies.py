@@ -4,9 +4,9 @@ from datetime import date
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from coverfinder.catalogue import copies
+from coverfinder.catalogue import actions, copies
+from coverfinder.catalogue.history.recording import recorded
 from coverfinder.scans.whereabouts import BookPage, book_page
-from coverfinder_web.api.books import place_named
 from coverfinder_web.context import catalogue
 from coverfinder_web.routing import Routes
 
@@ -30,22 +30,23 @@ class CopyEdit(NewCopy):
 def add_copy(book_id: int, json: NewCopy) -> BookPage:
     """Add another copy."""
     with catalogue().transaction():
-        copies.add_copy(catalogue(), book_id, place_named(json.place))
+        actions.add_copy(catalogue(), book_id, json.place)
         return book_page(catalogue(), book_id)
 
 
 @routes.patch("/api/copies/<int:copy_id>")
 def edit_copy(copy_id: int, json: CopyEdit) -> BookPage:
     """Move a copy, lend it, or take it back."""
-    with catalogue().transaction():
-        copy = copies.get_copy(catalogue(), copy_id)
+    with recorded(catalogue(), "loan") as action:
+        copy, done = copies.get_copy(catalogue(), copy_id), []
         if "place" in json.model_fields_set:
-            copies.move_copies(catalogue(), [copy_id], place_named(json.place))
+            done.append(actions.move_copy(catalogue(), copy_id, json.place))
         borrower = json.lent_to if "lent_to" in json.model_fields_set else copy.lent_to
-        if borrower is None and json.lent_since is None:
-            copies.return_copy(catalogue(), copy_id)
-        else:
-            copies.lend_copy(catalogue(), copy_id, borrower or "", json.lent_since)
+        if json.lent_since or borrower not in (None, copy.lent_to):
+            done.append(actions.lend_copy(catalogue(), copy_id, borrower or "", json.lent_since))
+        elif copy.lent_to and borrower is None:
+            done.append(actions.return_copy(catalogue(), copy_id))
+        action.what = ". ".join(done)
         return book_page(catalogue(), copy.book_id)
 
 
@@ -54,5 +55,5 @@ def delete_copy(copy_id: int) -> BookPage:
     """Remove a copy. The book stays in the catalogue."""
     with catalogue().transaction():
         book_id = copies.get_copy(catalogue(), copy_id).book_id
-        copies.delete_copy(catalogue(), copy_id)
+        actions.delete_copy(catalogue(), copy_id)
         return book_page(catalogue(), book_id)

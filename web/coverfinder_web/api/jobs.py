@@ -9,10 +9,11 @@ from pydantic import BaseModel, Field, model_validator
 
 from coverfinder.base.errors import NotFoundError, TooLargeError
 from coverfinder.catalogue.place_names import place_name
+from coverfinder.catalogue.places import find_place
 from coverfinder.jobs.records import MATCH, Job
 from coverfinder.jobs.store import KEEP_ENDED_S
 from coverfinder.jobs.uploads import uploads_of
-from coverfinder_web.context import folder, jobs
+from coverfinder_web.context import catalogue, folder, jobs
 from coverfinder_web.enqueueing import JobReply, accepted, add_with_files, check_queue
 from coverfinder_web.errors import ApiError
 from coverfinder_web.routing import Files, Id, Routes
@@ -31,6 +32,7 @@ class PhotoJob(BaseModel):
     only: Literal["covers", "spines"] | None = None
     together: bool = Field(False, description="The photos show the same books")
     place: str | None = Field(None, description="Record what stands at the place of this name")
+    place_id: Id | None = Field(None, description="Or at this place, whatever it is called by then")
     scan: Id | None = Field(None, description="Add the photos to this scan")
     find: Id | None = Field(None, description="Point to this book")
     key: str | None = Field(None, max_length=200, description="Sent again, it gives the first job, not a second")
@@ -43,6 +45,7 @@ class PhotoJob(BaseModel):
 
     def job(self) -> Job:
         use = {"place": self.place and place_name(self.place), "scan": self.scan, "find": self.find}
+        use["place_id"] = self.place_id
         arguments = {"only": self.only, "together": self.together, "use": use if any(use.values()) else None}
         job = Job(MATCH, arguments, [upload_name(file) for file in self.photo])
         if self.key:
@@ -63,6 +66,8 @@ def upload_photos(form: PhotoJob) -> JobReply:
     check_queue(job.queue)
     for file in form.photo:
         check_picture(file)
+    if form.place and not form.place_id:  # so that the photos follow the place, should it be renamed or deleted
+        job.arguments["use"]["place_id"] = find_place(catalogue(), form.place)
     return accepted(add_with_files(job, form.photo))
 
 

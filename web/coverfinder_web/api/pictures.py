@@ -7,7 +7,7 @@ from flask import Response, send_file
 from pydantic import BaseModel
 
 from coverfinder.base.errors import NotFoundError
-from coverfinder.catalogue import pictures
+from coverfinder.catalogue import actions, pictures
 from coverfinder.catalogue.books import get_book
 from coverfinder.scans.whereabouts import BookPage, book_page
 from coverfinder_web.context import catalogue, folder
@@ -48,24 +48,19 @@ def upload_cover(book_id: int, form: NewCover) -> BookPage:
     """Give a book a cover, which then stands for it."""
     get_book(catalogue(), book_id)
     digest, name = store_as_cover(form.picture), upload_name(form.picture)
-    with catalogue().transaction():
-        pictures.choose_cover(
-            catalogue(), book_id, pictures.add_picture(catalogue(), book_id, digest, "cover", "user", name)
-        )
-        return book_page(catalogue(), book_id)
+    actions.add_cover(catalogue(), book_id, digest, name)
+    return book_page(catalogue(), book_id)
 
 
 @routes.put("/api/books/<int:book_id>/cover")
 def choose_cover(book_id: int, json: CoverChoice) -> BookPage:
     """Choose which of a book's covers stands for it."""
-    pictures.choose_cover(catalogue(), book_id, json.picture_id)
+    actions.choose_cover(catalogue(), book_id, json.picture_id)
     return book_page(catalogue(), book_id)
 
 
 @routes.delete("/api/books/<int:book_id>/pictures/<int:picture_id>")
 def delete_picture(book_id: int, picture_id: int) -> BookPage:
     """Take a picture from a book, which is then no longer recognised by it."""
-    if picture_id not in {picture.id for picture in pictures.pictures_of(catalogue(), book_id)}:
-        raise NotFoundError(f"Book {book_id} has no picture {picture_id}.")
-    pictures.delete_picture(catalogue(), picture_id)
+    actions.delete_picture(catalogue(), book_id, picture_id)
     return book_page(catalogue(), book_id)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pydantic import BaseModel, Field
 
 from coverfinder.catalogue import places
-from coverfinder.scans.discarding import discard_place
 from coverfinder.scans.records import Place
 from coverfinder.scans.reports import PlaceReport, browse_shelf
 from coverfinder.scans.store import places as scanned
@@ -33,7 +32,7 @@ def list_places() -> Places:
 @routes.post("/api/places")
 def add_place(json: PlaceName) -> Place:
     """Create a place, or get the one that has this name."""
-    return scanned.get_place(catalogue(), places.ensure_place(catalogue(), json.name))
+    return scanned.get_place(catalogue(), places.add_place(catalogue(), json.name))
 
 
 @routes.get("/api/places/<int:place_id>")
@@ -52,4 +51,4 @@ def rename_place(place_id: int, json: PlaceName) -> Place:
 @routes.delete("/api/places/<int:place_id>")
 def delete_place(place_id: int) -> None:
     """Delete a place and its photos. Its copies stay in the library, unplaced."""
-    discard_place(catalogue(), place_id)
+    places.delete_place(catalogue(), place_id)

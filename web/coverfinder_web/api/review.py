@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 from redis import RedisError
 
 from coverfinder.books.details import Details
+from coverfinder.catalogue.history.entries import last_done
 from coverfinder.scans import review
 from coverfinder.scans.records import Spot
-from coverfinder.scans.store.decisions import last_action
 from coverfinder.scans.store.spots import Doubts, count_doubts, get_spot, list_doubts
 from coverfinder_web.context import catalogue, jobs
 from coverfinder_web.routing import MAX_ID, Id, Routes
@@ -46,6 +46,9 @@ class Decision(BaseModel):
     def book(self) -> int | Details | None:
         return None if self.not_a_book else self.book_id or Details(self.title or "", self.authors, self.isbn)
 
+    def emptied(self) -> list[str]:
+        return [name for name in ("authors", "isbn") if name in self.model_fields_set and not getattr(self, name)]
+
 
 class HandOutline(BaseModel):
     corners: list[tuple[FiniteFloat, FiniteFloat]] = Field(
@@ -62,7 +65,7 @@ class Selection(BaseModel):
 
 
 class UndoRequest(BaseModel):
-    undo_id: Id | None = Field(None, description="By default, the last action")
+    undo_id: Id | None = Field(None, description="By default, the last answer from this device, or from the token")
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,8 @@ class Queue:
 @dataclass(frozen=True)
 class Undone:
     spots: list[Spot]
+    what: str | None  # was taken back
+    note: str | None  # what was left as it is, and why
 
 
 @routes.get("/api/review")
@@ -84,7 +89,7 @@ def show_queue(query: QueueQuery) -> Queue:
     doubts = Doubts(query.place, query.scan)
     with catalogue().snapshot():
         page = list_doubts(catalogue(), doubts, query.after, query.limit)
-        return Queue(*count_doubts(catalogue(), doubts), page, last_action(catalogue()) is not None)
+        return Queue(*count_doubts(catalogue(), doubts), page, last_done(catalogue(), "review") is not None)
 
 
 @routes.get("/api/spots/<int:spot_id>")
@@ -96,7 +101,7 @@ def show_spot(spot_id: int) -> Spot:
 @routes.put("/api/spots/<int:spot_id>")
 def decide(spot_id: int, json: Decision) -> review.Decided:
     """Say which book a spot is, or correct it. Sending the same answer again changes nothing."""
-    decided = review.decide(catalogue(), spot_id, json.book(), json.use_as_cover)
+    decided = review.decide(catalogue(), spot_id, json.book(), json.use_as_cover, json.emptied())
     if json.isbn:
         _complete_isbns()
     return decided
@@ -118,8 +123,9 @@ def accept_all(json: Selection) -> review.Accepted:
 
 @routes.post("/api/review/undo")
 def undo(json: UndoRequest) -> Undone:
-    """Take back an answer or an accept-all."""
-    return Undone(review.undo(catalogue(), json.undo_id))
+    """Take back an answer or an accept-all. 409 if a newer answer is in the way."""
+    reversal, spots = review.undo_answer(catalogue(), json.undo_id)
+    return Undone(spots, reversal.entry.what, reversal.note) if reversal else Undone([], None, None)
 
 
 def _complete_isbns() -> None:

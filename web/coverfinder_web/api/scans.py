@@ -8,12 +8,13 @@ from flask import Response, send_file
 from pydantic import BaseModel, Field
 
 from coverfinder.base.errors import NotFoundError
-from coverfinder.catalogue.places import ensure_place
+from coverfinder.catalogue.places import add_place, ensure_place
 from coverfinder.photos.previews import preview
 from coverfinder.scans.discarding import discard_scan
 from coverfinder.scans.photo_files import PhotoFiles, crop_file
 from coverfinder.scans.records import Scan
 from coverfinder.scans.reports import ScanReport, report_scan
+from coverfinder.scans.sittings import placing
 from coverfinder.scans.store import scans
 from coverfinder.scans.store.sightings import get_sighting
 from coverfinder_web.context import catalogue, folder, jobs
@@ -55,7 +56,7 @@ def list_scans(query: ScanQuery) -> Scans:
 @routes.post("/api/scans")
 def start_scan(json: NewScan) -> ScanReport:
     """Start a scan, or join the one that is open at this place."""
-    place_id = None if json.place is None else ensure_place(catalogue(), json.place)
+    place_id = None if json.place is None else add_place(catalogue(), json.place)
     return report_scan(catalogue(), scans.open_scan(catalogue(), place_id))
 
 
@@ -68,7 +69,7 @@ def show_scan(scan_id: int) -> ScanReport:
 @routes.patch("/api/scans/<int:scan_id>")
 def place_scan(scan_id: int, json: ScanPlace) -> ScanReport:
     """Give a scan its place. Its photos have been counted there once `waiting` is 0."""
-    with catalogue().transaction():
+    with catalogue().transaction(), placing(catalogue(), scan_id):
         scans.set_scan_place(catalogue(), scan_id, ensure_place(catalogue(), json.place))
     report = report_scan(catalogue(), scan_id)
     if report.waiting:
@@ -85,7 +86,7 @@ def finish_scan(scan_id: int) -> ScanReport:
 
 @routes.delete("/api/scans/<int:scan_id>")
 def delete_scan(scan_id: int) -> None:
-    """Discard a scan: its photos, and what it recorded of the books that only it showed."""
+    """Discard a scan: what it recorded, and the answers to it. Books that anyone has worked on since stay."""
     discard_scan(catalogue(), scan_id)
 
 

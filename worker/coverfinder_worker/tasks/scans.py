@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.books import get_book
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.places import ensure_place
 from coverfinder.jobs.records import USE_RESULTS
-from coverfinder.scans.store.scans import open_scan, scan_of_job
+from coverfinder.scans.sittings import placing, scan_for_photos, scanning
+from coverfinder.scans.store.scans import scan_of_job
 from coverfinder_worker.running import Attempt, task
 
 if TYPE_CHECKING:
@@ -19,16 +19,18 @@ if TYPE_CHECKING:
 
 
 @task(USE_RESULTS)
-def use_results(run: Attempt, place: str | None, scan: int | None, find: int | None) -> dict[str, Any]:
+def use_results(
+    run: Attempt, place: str | None, scan: int | None, find: int | None, place_id: int | None = None
+) -> dict[str, Any]:
     outcome: dict[str, Any] = {}
     with Catalogue(run.folder) as catalogue:
         if find:
             outcome["photos"] = _point(run, catalogue, find)
-        scan_id = scan or scan_of_job(catalogue, run.job.id)
-        if place and not scan_id:
-            scan_id = open_scan(catalogue, ensure_place(catalogue, place))
-        if scan_id:
-            outcome.update(scan_id=scan_id, photo_ids=_record(run, catalogue, scan_id))
+        if scan or place or place_id:
+            with scanning(catalogue) as action:
+                scan_id = scan or scan_of_job(catalogue, run.job.id) or scan_for_photos(catalogue, place, place_id)
+                action.scan_id = scan_id
+                outcome.update(scan_id=scan_id, photo_ids=_record(run, catalogue, scan_id))
     return outcome
 
 
@@ -36,7 +38,7 @@ def use_results(run: Attempt, place: str | None, scan: int | None, find: int | N
 def settle_scan(run: Attempt, scan: int) -> None:
     from coverfinder.scans import recording
 
-    with Catalogue(run.folder) as catalogue:
+    with Catalogue(run.folder) as catalogue, placing(catalogue, scan):
         recording.settle_scan(catalogue, _shelf_index(run.folder), scan)
 
 

@@ -1,8 +1,11 @@
 """Giving a spot its copy, and taking that back. Call both inside a transaction."""
 
-from coverfinder.catalogue.books import delete_books
-from coverfinder.catalogue.copies import add_copy, delete_copy, get_copy, move_copies
-from coverfinder.catalogue.database import Catalogue
+from collections.abc import Sequence
+
+from coverfinder.catalogue.books import delete_books, edition_row
+from coverfinder.catalogue.copies import Copy, add_copy, copies_of, delete_copy, get_copy, move_copies
+from coverfinder.catalogue.database import Catalogue, json_list
+from coverfinder.catalogue.origins import origins_of
 from coverfinder.catalogue.pictures import delete_picture
 from coverfinder.scans.store.spots import set_state
 from coverfinder.scans.store.stocktake import note_arrival
@@ -41,7 +44,7 @@ _CHOICES = f"""
 """
 
 
-def name_spot(catalogue: Catalogue, spot_id: int, book_id: int, *, any_edition: bool, made_book: bool = False) -> None:
+def name_spot(catalogue: Catalogue, spot_id: int, book_id: int, *, any_edition: bool) -> None:
     """Give a spot that has no copy one of this book: a known one if any can be here, otherwise a new one.
 
     A copy that is lent, or stands elsewhere, stays so until the user confirms the change that is noted for it.
@@ -65,16 +68,20 @@ def name_spot(catalogue: Catalogue, spot_id: int, book_id: int, *, any_edition: 
         elif reason == _MISSING or get_copy(catalogue, copy_id).lent_to:
             note_arrival(catalogue, spot_id, "moved", copy_id)
     catalogue.execute(
-        "UPDATE spots SET state = 'named', copy_id = ?, copy_was = ?, made_book = ?, replaced_spot_id = ? WHERE id = ?",
-        (copy_id, copy_was, made_book, replaced_spot_id, spot_id),
+        "UPDATE spots SET state = 'named', copy_id = ?, copy_was = ?, replaced_spot_id = ? WHERE id = ?",
+        (copy_id, copy_was, replaced_spot_id, spot_id),
     )
 
 
-def release_spot(catalogue: Catalogue, spot_id: int) -> None:
-    """Make it a doubt again, and undo what naming it did: to its copy, to its book, and to that book's pictures."""
+def release_spot(catalogue: Catalogue, spot_id: int, *, keep_typed: bool = False) -> None:
+    """Make it a doubt again, and undo what naming it did: to its copy, to its book, and to that book's pictures.
+
+    A book that someone has vouched for stays, with its last copy; with `keep_typed`, so does one typed for a spot.
+    """
     spot = catalogue.execute("SELECT * FROM spots WHERE id = ?", (spot_id,)).fetchone()
     catalogue.execute(
-        """UPDATE spots SET state = 'doubt', copy_id = NULL, copy_was = NULL, made_book = 0, replaced_spot_id = NULL
+        """UPDATE spots SET state = 'doubt', copy_id = NULL, copy_was = NULL, replaced_spot_id = NULL,
+           answered_in = NULL
            WHERE id = ?""",
         (spot_id,),
     )
@@ -84,25 +91,57 @@ def release_spot(catalogue: Catalogue, spot_id: int) -> None:
     if spot["state"] != "named":
         return
     copy = get_copy(catalogue, spot["copy_id"])
+    book = edition_row(catalogue, copy.book_id)
+    is_wanted = book["vouched"] or (keep_typed and book["found_by_scan"] and "typed" in origins_of(book).values())
     if spot["replaced_spot_id"]:
         set_state(catalogue, spot["replaced_spot_id"], "named")
     elif spot["copy_was"] == "created" and not copy.lent_to:
-        _hand_over(catalogue, copy.id)
+        _give_up_copy(catalogue, copy, keep_last=bool(is_wanted))
     elif spot["copy_was"]:
         move_copies(catalogue, [copy.id], None)
-    if spot["made_book"] and not catalogue.value("SELECT 1 FROM copies WHERE edition_id = ?", (copy.book_id,)):
+    if book["found_by_scan"] and not copies_of(catalogue, [copy.book_id])[copy.book_id]:
         delete_books(catalogue, [copy.book_id])
+
+
+def mark_found_by_scan(catalogue: Catalogue, book_id: int) -> None:
+    catalogue.execute("UPDATE editions SET found_by_scan = 1 WHERE id = ?", (book_id,))
+
+
+def has_own_record(catalogue: Catalogue, spot_id: int) -> bool:
+    """Whether the spot's book was made from a photo, is in no imported list, and has no copy but this one."""
+    return bool(
+        catalogue.value(
+            """SELECT 1 FROM spots JOIN copies ON copies.id = copy_id JOIN editions ON editions.id = edition_id
+               WHERE spots.id = ? AND found_by_scan AND json_extract(origins, '$.title') IS NOT 'imported'
+                 AND (SELECT count(*) FROM copies WHERE edition_id = editions.id) = 1
+                 AND (copy_was IS NOT 'unplaced' OR json_extract(origins, '$.title') IS 'read')""",
+            (spot_id,),
+        )
+    )
+
+
+def mark_answered(catalogue: Catalogue, spot_id: int, entry_id: int) -> None:
+    catalogue.execute("UPDATE spots SET answered_in = ? WHERE id = ?", (entry_id, spot_id))
+
+
+def answered_spots(catalogue: Catalogue, spot_ids: Sequence[int]) -> list[int]:
+    """Newest first."""
+    query = "SELECT id FROM spots WHERE id IN (SELECT value FROM json_each(?)) AND answered_in ORDER BY id DESC"
+    return catalogue.column(query, (json_list(spot_ids),))
 
 
 def link_picture(catalogue: Catalogue, spot_id: int, picture_id: int) -> None:
     catalogue.execute("INSERT OR IGNORE INTO spot_pictures VALUES (?, ?)", (picture_id, spot_id))
 
 
-def _hand_over(catalogue: Catalogue, copy_id: int) -> None:
+def _give_up_copy(catalogue: Catalogue, copy: Copy, *, keep_last: bool) -> None:
     """Delete a copy, unless it has since been seen at another place, whose spot then keeps it."""
-    heir = catalogue.execute("SELECT id, place_id FROM spots WHERE copy_id = ? AND state = 'named'", (copy_id,))
+    heir = catalogue.execute("SELECT id, place_id FROM spots WHERE copy_id = ? AND state = 'named'", (copy.id,))
     for spot_id, place_id in heir.fetchall():
-        move_copies(catalogue, [copy_id], place_id)
+        move_copies(catalogue, [copy.id], place_id)
         catalogue.execute("UPDATE spots SET copy_was = 'created' WHERE id = ?", (spot_id,))
         return
-    delete_copy(catalogue, copy_id)
+    if keep_last and len(copies_of(catalogue, [copy.book_id])[copy.book_id]) == 1:
+        move_copies(catalogue, [copy.id], None)
+    else:
+        delete_copy(catalogue, copy.id)

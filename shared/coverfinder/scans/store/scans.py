@@ -129,11 +129,11 @@ def uncounted_photos(catalogue: Catalogue, place_id: int) -> list[StoredPhoto]:
     return _photos(catalogue, "place_id = ? AND NOT counted", (place_id,))
 
 
-def mark_counted(catalogue: Catalogue, photo_id: int) -> bool:
-    """False if it is counted already, or has been discarded."""
-    return bool(
-        catalogue.execute("UPDATE scan_photos SET counted = 1 WHERE id = ? AND NOT counted", (photo_id,)).rowcount
-    )
+def mark_counted(catalogue: Catalogue, photo_id: int, place_id: int) -> bool:
+    """False if it is counted already, has been discarded, or is no longer of that place."""
+    query = """UPDATE scan_photos SET counted = 1
+               WHERE id = ? AND NOT counted AND scan_id IN (SELECT id FROM scans WHERE place_id = ?)"""
+    return bool(catalogue.execute(query, (photo_id, place_id)).rowcount)
 
 
 def reference_photos(catalogue: Catalogue, place_id: int | None = None) -> list[StoredPhoto]:
@@ -154,12 +154,6 @@ def choose_references(catalogue: Catalogue, place_id: int) -> None:
             ) WHERE scan_id IN (SELECT id FROM scans WHERE place_id = :place)""",
         {"place": place_id},
     )
-
-
-def files_in_use(catalogue: Catalogue) -> tuple[set[str], set[str]]:
-    """The digests of all photos, and of all crops."""
-    photos, crops = "SELECT digest FROM scan_photos", "SELECT crop FROM sightings"
-    return set(catalogue.column(photos)), set(catalogue.column(crops))
 
 
 def _scans(catalogue: Catalogue, condition: str, parameters: Parameters) -> list[Scan]:

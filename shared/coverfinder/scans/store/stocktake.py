@@ -1,6 +1,7 @@
 """What a scan found to be new, missing or moved. The library changes only when the user confirms."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -8,6 +9,7 @@ from coverfinder.base.errors import InvalidInputError, NotFoundError
 from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.copies import add_copy, delete_copy, get_copy, move_copies, return_copy
 from coverfinder.catalogue.database import Catalogue, Parameters, json_list
+from coverfinder.catalogue.history.recording import Action, recorded
 from coverfinder.photos.corners import Corners
 from coverfinder.scans.records import Change, PlaceRef
 from coverfinder.scans.store.scans import as_place, get_photo
@@ -39,6 +41,16 @@ _SELECT = f"""
             ORDER BY id DESC LIMIT 1) AS earlier_id
     {_FROM}
 """
+_ANSWERS = {
+    ("missing", "confirmed"): "Confirmed that {book} has gone from {place}",
+    ("missing", "dismissed"): "Said that {book} is still at {place}",
+    ("moved", "confirmed"): "Confirmed that {book} moved to {place}",
+    ("moved", "dismissed"): "Counted {book} at {place} as a second copy",
+    ("returned", "confirmed"): "Confirmed that {book} is back at {place}",
+    ("returned", "dismissed"): "Counted {book} at {place} as a second copy",
+    ("new", "confirmed"): "Confirmed that {book} moved to {place}",
+    ("new", "dismissed"): "Noted that {book} is new at {place}",
+}
 
 
 def note_arrival(catalogue: Catalogue, spot_id: int, kind: Literal["new", "moved"], copy_id: int | None) -> None:
@@ -114,8 +126,8 @@ def waiting_counts(catalogue: Catalogue) -> dict[int, int]:
 
 def confirm_change(catalogue: Catalogue, change_id: int) -> None:
     """A missing copy leaves its place. Any other is now where it was seen, and is no longer lent."""
-    with catalogue.transaction():
-        change = _answer(catalogue, change_id, "confirmed")
+    with recorded(catalogue, "stocktake") as action:
+        change = _answer(catalogue, action, change_id, "confirmed")
         if change is None:
             return
         kind, spot_id, place_id, own_id, copy_id = change
@@ -134,8 +146,8 @@ def confirm_change(catalogue: Catalogue, change_id: int) -> None:
 
 def dismiss_change(catalogue: Catalogue, change_id: int) -> None:
     """A missing copy is still there. One that seemed moved or returned is a second copy."""
-    with catalogue.transaction():
-        change = _answer(catalogue, change_id, "dismissed")
+    with recorded(catalogue, "stocktake") as action:
+        change = _answer(catalogue, action, change_id, "dismissed")
         if change is None:
             return
         kind, spot_id, place_id, own_id, copy_id = change
@@ -144,7 +156,21 @@ def dismiss_change(catalogue: Catalogue, change_id: int) -> None:
             catalogue.execute("UPDATE spots SET copy_id = ?, copy_was = 'created' WHERE id = ?", (second, spot_id))
 
 
-def _answer(catalogue: Catalogue, change_id: int, answer: str) -> tuple[str, int, int, int, int | None] | None:
+def is_seen_after(catalogue: Catalogue, change_ids: Sequence[int], scan_id: int) -> bool:
+    """Whether a later scan shows the book of one of these changes at the same spot, and so bears its answer out."""
+    return bool(
+        catalogue.value(
+            """SELECT 1 FROM stock_changes JOIN sightings USING (spot_id)
+               JOIN scan_photos ON scan_photos.id = sightings.photo_id
+               WHERE stock_changes.id IN (SELECT value FROM json_each(?)) AND scan_id > ?""",
+            (json_list(change_ids), scan_id),
+        )
+    )
+
+
+def _answer(
+    catalogue: Catalogue, action: Action, change_id: int, answer: str
+) -> tuple[str, int, int, int, int | None] | None:
     """None if it has this answer already, so that a request can be sent again."""
     if catalogue.value("SELECT answer FROM stock_changes WHERE id = ?", (change_id,)) == answer:
         return None
@@ -154,6 +180,12 @@ def _answer(catalogue: Catalogue, change_id: int, answer: str) -> tuple[str, int
     ).fetchone()
     if row is None:
         raise NotFoundError("This change no longer stands: it was answered, or a later photo or edit settled it.")
+    (change,) = _changes(catalogue, "change.id = ?", (change_id,))
+    action.what = _ANSWERS[change.kind, answer].format(book=f"“{change.book.title}”", place=change.place.name)
+    action.scan_id = catalogue.value(
+        "SELECT scan_id FROM stock_changes JOIN scan_photos ON scan_photos.id = photo_id WHERE stock_changes.id = ?",
+        (change_id,),
+    )
     catalogue.execute("UPDATE stock_changes SET answer = ? WHERE id = ?", (answer, change_id))
     return tuple(row)
 

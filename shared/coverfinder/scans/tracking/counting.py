@@ -1,11 +1,14 @@
 """Count a photo's books at their place: each known one once, the rest as new, and those that have gone."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.photos.corners import Corners
 from coverfinder.photos.geometry import as_corners
 from coverfinder.photos.photo import Photo
-from coverfinder.scans.learning import learn_spine
+from coverfinder.scans.learning import learn_first_spines
 from coverfinder.scans.photo_files import SMALL_SIDE_PX, PhotoFiles
 from coverfinder.scans.store.claims import name_spot
 from coverfinder.scans.store.scans import StoredPhoto, choose_references, mark_counted
@@ -15,9 +18,10 @@ from coverfinder.scans.store.sightings import (
     add_sighting,
     attach_sighting,
     outdate_sightings,
+    sightings_at_place,
     sightings_in_photo,
 )
-from coverfinder.scans.store.spots import add_spot, set_state, spots_by_id
+from coverfinder.scans.store.spots import add_spot, set_state, spots_at_place, spots_by_id
 from coverfinder.scans.store.stocktake import note_missing, note_present
 from coverfinder.scans.tracking.absence import vacated_spots
 from coverfinder.scans.tracking.ordering import update_order
@@ -27,42 +31,67 @@ from coverfinder.scans.tracking.tracing import Standing, identity_read, standing
 
 
 def count_photo(catalogue: Catalogue, index: ShelfIndex, photo: StoredPhoto, place_id: int) -> None:
-    """All in one transaction, which reads the place afresh: it may be under review on another phone."""
+    """The pictures are compared outside the transaction, and again if someone has changed the place meanwhile."""
     pixels = Photo(PhotoFiles(catalogue.folder, photo.digest).small).colour(SMALL_SIDE_PX)
     ways = ways_into(catalogue, index, place_id, pixels, index.view(photo.digest))
     scale = pixels.shape[1] / photo.width
-    with catalogue.transaction():
-        if not mark_counted(catalogue, photo.id):
-            return
-        standing = standing_at(catalogue, place_id, ways, photo.scan_id)
-        sightings = sightings_in_photo(catalogue, photo.id)
+    while True:
+        with catalogue.snapshot():
+            compared_with = _state_of(catalogue, place_id, photo)
+            standing = standing_at(catalogue, place_id, ways, photo.scan_id)
+            sightings = sightings_in_photo(catalogue, photo.id)
         known = [entry.known for entry in standing]
         seen = [Outlined(np.multiply(s.observed.corners, scale), identity_read(s)) for s in sightings]
         pairing = pair_books(known, seen)
+        vacated = {number: as_corners(gap / scale) for number, gap in vacated_spots(known, seen, pairing).items()}
+        with catalogue.transaction():
+            if _state_of(catalogue, place_id, photo) != compared_with:
+                continue
+            if not mark_counted(catalogue, photo.id, place_id):
+                return
+            for number, link in pairing.links.items():
+                _add_view(catalogue, photo, standing[number], link, sightings, pixels)
+            found_again = _note_stock(catalogue, photo, standing, sightings, pairing.links, vacated)
+            arrived = [_add_spot(catalogue, place_id, sightings[number]) for number in pairing.new]
+            update_order(catalogue, place_id, photo.id)
+            choose_references(catalogue, place_id)
+        learn_first_spines(catalogue, [*found_again, *arrived])
+        return
 
-        for number, link in pairing.links.items():
-            _add_view(catalogue, photo, standing[number], link, sightings, pixels)
-        for number, corners in vacated_spots(known, seen, pairing).items():
-            spot = standing[number].spot
-            if spot.state == "named":
-                note_missing(catalogue, spot.id, photo.id, as_corners(corners / scale))
-            else:
-                set_state(catalogue, spot.id, "gone")
-        found_again = [standing[number].spot.id for number in pairing.links]
-        for spot in spots_by_id(catalogue, found_again):
-            if spot.state == "named" and spot.copy_id:
-                note_present(catalogue, spot.id, spot.copy_id, photo.id)
-        for number, link in pairing.links.items():
-            entry = standing[number]
-            read = None if link.seen is None else sightings[link.seen]
-            if read and entry.spot.state != "named" and read.sure_work_id not in entry.known.misread_as:
-                _name_if_sure(catalogue, entry.spot.id, read)
-        arrived = [_add_spot(catalogue, place_id, sightings[number]) for number in pairing.new]
 
-        for spot in spots_by_id(catalogue, [*found_again, *arrived]):
-            learn_spine(catalogue, spot, confirmed=False)
-        update_order(catalogue, place_id, photo.id)
-        choose_references(catalogue, place_id)
+def _state_of(catalogue: Catalogue, place_id: int, photo: StoredPhoto) -> tuple[object, ...]:
+    return (
+        spots_at_place(catalogue, place_id),
+        sightings_at_place(catalogue, place_id),
+        sightings_in_photo(catalogue, photo.id),
+    )
+
+
+def _note_stock(
+    catalogue: Catalogue,
+    photo: StoredPhoto,
+    standing: list[Standing],
+    sightings: list[StoredSighting],
+    links: Mapping[int, Link],
+    vacated: Mapping[int, Corners],
+) -> list[int]:
+    """Of the spots that were known. Gives those that the photo shows again."""
+    for number, corners in vacated.items():
+        spot = standing[number].spot
+        if spot.state == "named":
+            note_missing(catalogue, spot.id, photo.id, corners)
+        else:
+            set_state(catalogue, spot.id, "gone")
+    found_again = [standing[number].spot.id for number in links]
+    for spot in spots_by_id(catalogue, found_again):
+        if spot.state == "named" and spot.copy_id:
+            note_present(catalogue, spot.id, spot.copy_id, photo.id)
+    for number, link in links.items():
+        entry = standing[number]
+        read = None if link.seen is None else sightings[link.seen]
+        if read and entry.spot.state != "named" and read.sure_work_id not in entry.known.misread_as:
+            _name_if_sure(catalogue, entry.spot.id, read)
+    return found_again
 
 
 def _add_view(

@@ -1,0 +1,16 @@
+"""The words in which entries say what was done."""
+
+from collections.abc import Sequence
+
+from coverfinder.catalogue.database import Catalogue, json_list
+
+
+def counted(count: int, thing: str, things: str | None = None) -> str:
+    return f"{count:,} {thing if count == 1 else things or f'{thing}s'}"
+
+
+def named_books(catalogue: Catalogue, book_ids: Sequence[int]) -> str:
+    """One or two by title, and more by their number."""
+    query = "SELECT title FROM editions WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+    titles = catalogue.column(query, (json_list(book_ids),))
+    return " and ".join(f"“{title}”" for title in titles) if len(titles) in (1, 2) else counted(len(titles), "book")
