@@ -33,7 +33,7 @@ from coverfinder.reference.words import AUTHOR, SUBTITLE, TITLE, name_words, tit
 
 _AUTHORS_INDEXED = 3
 _MAX_READERS = np.iinfo(np.uint16).max
-_BATCH_LINES = 20_000
+_BATCH_LINES = 2_000
 _CHUNK = 1 << 20
 
 _Line = Sequence[str]  # title, subtitle, the original title if it is another, then the authors

@@ -20,9 +20,10 @@ Record = TypeVar("Record")
 KINDS = ("reading-log", "ratings", "authors", "works", "editions")
 MAX_AUTHORS = 6
 _NEEDED = ("works", "authors")
-_BATCH_BYTES = 8 << 20
+_BATCH_BYTES = 256 << 10  # what is made of a batch stays in the processor's cache
+_MAX_LINE_BYTES = 8 << 20
+_JUDGED_AFTER_LINES = 10_000
 _MAX_TEXT_LENGTH = 250
-_MAX_ODD_SHARE = 0.5
 
 _NAME = re.compile(rf"ol_dump_({'|'.join(KINDS)})(?![a-z]).*\.txt(?:\.gz)?", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -81,10 +82,12 @@ class Dump:
                         raise DumpError(self.path, "the file is cut off, or is no dump") from None
                     self.skipped += bool(line.strip())
             taken += len(records)
-            if self.skipped > _MAX_ODD_SHARE * (taken + self.skipped):
-                raise DumpError(self.path, f"most of its lines are not those of Open Library's {self.kind} dump")
+            if self.skipped > max(taken, _JUDGED_AFTER_LINES):
+                break
             if records:
                 yield records
+        if self.skipped > taken:
+            raise DumpError(self.path, f"most of its lines are not those of Open Library's {self.kind} dump")
         if not taken and self.kind in _NEEDED:
             raise DumpError(self.path, f"it holds no {self.kind}")
 
@@ -98,8 +101,8 @@ class Dump:
             try:
                 while chunk := file.read(_BATCH_BYTES):
                     *lines, rest = (rest + chunk).split(b"\n")
-                    if len(rest) > _BATCH_BYTES:
-                        raise DumpError(self.path, f"a line is over the limit of {_BATCH_BYTES >> 20} MB")
+                    if len(rest) > _MAX_LINE_BYTES:
+                        raise DumpError(self.path, f"a line is over the limit of {_MAX_LINE_BYTES >> 20} MB")
                     yield lines, True
                     progress(f"Reading {self.kind}", raw.tell(), size)
             except EOFError:

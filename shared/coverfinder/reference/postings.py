@@ -46,7 +46,8 @@ class PostingsBuilder:
         numbers = np.arange(first_line, first_line + len(lines), dtype=np.uint32)
         self._postings.append(np.repeat(numbers * len(FIELDS) + field, list(map(len, lines))))
         self._word_ids.append(np.fromiter(map(self._ids.__getitem__, chain.from_iterable(lines)), np.int32))
-        if sum(map(len, self._postings)) > _POSTINGS_A_RUN:
+        self._count += len(self._postings[-1])
+        if self._count > _POSTINGS_A_RUN:
             self._end_run()
 
     def write(self, writer: SectionWriter, row_of_line: np.ndarray, progress: Progress) -> None:
@@ -74,6 +75,7 @@ class PostingsBuilder:
         writer.write("starts", np.uint32, chain([np.zeros(1)], map(self._load, ends)))
 
     def _start_run(self) -> None:
+        self._count = 0
         self._ids: defaultdict[str, int] = defaultdict(count().__next__)
         self._word_ids: list[np.ndarray] = [np.zeros(0, np.int32)]
         self._postings: list[np.ndarray] = [np.zeros(0, np.uint32)]

@@ -26,11 +26,13 @@ def title_words(title: str, subtitle: str) -> tuple[list[str], list[str]]:
     if found := _MAIN_ENDS.search(title, 1):
         title, subtitle = title[: found.start()], f"{title[found.end() :]} {subtitle}"
     main = words_of(fold(title))[:_MAX_TITLE_WORDS]
-    return main, [word for word in words_of(fold(subtitle)) if len(word) > 3][:_MAX_SUBTITLE_WORDS] if subtitle else []
+    if not subtitle:
+        return main, []
+    return main, [word for word in words_of(fold(subtitle)) if len(word) > 3 or not word.isascii()][:_MAX_SUBTITLE_WORDS]
 
 
 def name_words(authors: Iterable[str]) -> list[str]:
-    return [word for word in words_of(fold(" ".join(authors))) if len(word) > 1]
+    return [word for word in words_of(fold(" ".join(authors))) if len(word) > 1 or not word.isascii()]
 
 
 def as_keys(words: Iterable[str]) -> np.ndarray:
