@@ -1,11 +1,13 @@
 """Dumps in Open Library's layout, for the reference."""
 
 import gzip
+from functools import partial
 from typing import NamedTuple
 
 from pydantic_core import to_json
 
 from coverfinder.reference.building import build_reference
+from tests.support.sites import redirect
 
 TIME = "2026-01-01T00:00:00.000000"
 
@@ -71,3 +73,33 @@ def write_dumps(folder, works):
 def give_reference(folder, scratch, works):
     """`folder` is a `DataFolder`."""
     return build_reference(folder, write_dumps(scratch / "dumps", works))
+
+
+class DumpServer:
+    """Serves a folder's dumps from a `Site` as Open Library does: by redirect to a dated name, in ranges.
+
+    `cut_after` drops each connection after that many bytes; until the event `hold` is set, the works trickle.
+    """
+
+    def __init__(self, site, folder, date="2026-01-31"):
+        self.cut_after, self.ranges, self.hold = None, True, None
+        for path in folder.glob("*.gz"):
+            dated = f"/archive/{path.name.replace('2026-01-31', date)}"
+            site.routes[f"/data/{path.name.replace('2026-01-31', 'latest')}"] = redirect(dated)
+            site.routes[dated] = partial(self._send, path)
+
+    def _send(self, path, handler):
+        content = path.read_bytes()
+        start = int(handler.headers["Range"].removeprefix("bytes=").rstrip("-")) if self.ranges else 0
+        handler.send_response(206 if self.ranges else 200)
+        if self.ranges:
+            handler.send_header("Content-Range", f"bytes {start}-{len(content) - 1}/{len(content)}")
+        handler.send_header("Content-Length", len(content) - start)
+        handler.send_header("Connection", "close")
+        handler.end_headers()
+        body = content[start:][: self.cut_after]
+        while body:
+            handler.wfile.write(body[:100])
+            body = body[100:]
+            if self.hold and "works" in path.name:
+                self.hold.wait(0.1)

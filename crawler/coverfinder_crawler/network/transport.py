@@ -45,7 +45,7 @@ class Transport(HTTPAdapter):
         try:
             response = dispatch_hook("response", request.hooks, self.send(request, **options), **options)
         except requests.RequestException as error:
-            raise too_slow if late.is_set() else FetchError(_cause(error)) from error
+            raise too_slow if late.is_set() else FetchError(plain_cause(error)) from error
         finally:
             watchdog.cancel()
         if late.is_set():
@@ -87,7 +87,7 @@ class Transport(HTTPAdapter):
         return type(pool.__name__, (pool,), {"ConnectionCls": Connection})
 
 
-def _cause(error: BaseException) -> str:
+def plain_cause(error: BaseException) -> str:
     """The first cause in plain words: requests wraps it in three layers of exceptions."""
     while deeper := error.__cause__ or (not error.__suppress_context__ and error.__context__):
         error = deeper

@@ -45,7 +45,7 @@ def build_reference(folder: DataFolder, dump_folder: Path, progress: Progress = 
     with changing_reference(folder), ExitStack() as stack:
         texts, runs, retitled = (stack.enter_context(tempfile.TemporaryFile(dir=folder.reference)) for _ in range(3))
         table = _Table(texts, runs)
-        readers = _count_readers([found[kind] for kind in ("reading-log", "ratings") if kind in found], progress)
+        readers = _count_readers([found[kind] for kind in dumps.READER_KINDS if kind in found], progress)
         _add_works(table, found["works"], _AuthorNames(found["authors"], progress), progress)
         works = len(table.keys)
         isbns = _add_editions(table, found["editions"], retitled, progress) if "editions" in found else array("Q")

@@ -17,15 +17,16 @@ from coverfinder.books.isbn import parse_isbn
 
 Record = TypeVar("Record")
 
-KINDS = ("reading-log", "ratings", "authors", "works", "editions")
-MAX_AUTHORS = 6
+READER_KINDS = ("reading-log", "ratings")
+_KINDS = (*READER_KINDS, "authors", "works", "editions")
+_MAX_AUTHORS = 6
 _NEEDED = ("works", "authors")
 _BATCH_BYTES = 256 << 10  # what is made of a batch stays in the processor's cache
 _MAX_LINE_BYTES = 8 << 20
 _JUDGED_AFTER_LINES = 10_000
 _MAX_TEXT_LENGTH = 250
 
-_NAME = re.compile(rf"ol_dump_({'|'.join(KINDS)})(?![a-z]).*\.txt(?:\.gz)?", re.IGNORECASE)
+_NAME = re.compile(rf"ol_dump_({'|'.join(_KINDS)})(?![a-z]).*\.txt(?:\.gz)?", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _KEY = re.compile(r"OL(\d{1,9})[AW]\b", re.ASCII)
 _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)", re.ASCII)
@@ -139,7 +140,7 @@ def parse_author(line: bytes) -> DumpedAuthor:
 def parse_work(line: bytes) -> DumpedWork:
     key, record = _columns(line, b"/type/work")
     authors = []
-    for credit in _list(record.get("authors"))[:MAX_AUTHORS]:
+    for credit in _list(record.get("authors"))[:_MAX_AUTHORS]:
         author = credit.get("author", credit) if type(credit) is dict else credit
         author = author.get("key") if type(author) is dict else author
         if type(author) is str and (found := _KEY.search(author)):

@@ -36,7 +36,7 @@ def changing_reference(folder: DataFolder) -> Iterator[None]:
     except Timeout:
         raise ConflictError("the reference is being downloaded or built just now; wait for that, or stop it") from None
     with held:
-        for leftover in folder.reference.glob(".*.part"):  # of a build that was killed
+        for leftover in folder.reference.glob(f".{reference_file(folder).name}.*.part"):  # of a build that was killed
             leftover.unlink()
         yield
 
@@ -44,7 +44,8 @@ def changing_reference(folder: DataFolder) -> Iterator[None]:
 def remove_reference(folder: DataFolder) -> int:
     """With any dumps that were downloaded for it. Returns the bytes that this frees."""
     with changing_reference(folder):
-        freed = sum(path.stat().st_size for path in folder.reference.rglob("*") if path.is_file())
-        reference_file(folder).unlink(missing_ok=True)
+        path = reference_file(folder)
+        freed = downloaded_bytes(folder) + (path.stat().st_size if path.exists() else 0)
+        path.unlink(missing_ok=True)
         shutil.rmtree(downloads_folder(folder), ignore_errors=True)
     return freed

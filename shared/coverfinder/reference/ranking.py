@@ -13,7 +13,7 @@ _HEAD = 3_000  # of each list that is too long: its most read rows
 _SINGLES = 150  # rows at the head of each list, which count even if they are in no other
 _CHECKED = 400  # rows that are looked for in the long lists
 _NATS_A_LETTER = 2.0  # the most that a word can tell: a short, rare one is usually a scrap of another
-_FIELD_WEIGHTS = np.array([1.0, 0.5, 0.9])
+_FIELD_WEIGHTS = np.array([1.0, 0.5, 1.2])  # title, subtitle, author: a book by someone beats one about them
 
 
 @dataclass(frozen=True, eq=False)

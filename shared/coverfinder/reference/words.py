@@ -28,7 +28,9 @@ def title_words(title: str, subtitle: str) -> tuple[list[str], list[str]]:
     main = words_of(fold(title))[:_MAX_TITLE_WORDS]
     if not subtitle:
         return main, []
-    return main, [word for word in words_of(fold(subtitle)) if len(word) > 3 or not word.isascii()][:_MAX_SUBTITLE_WORDS]
+    return main, [word for word in words_of(fold(subtitle)) if len(word) > 3 or not word.isascii()][
+        :_MAX_SUBTITLE_WORDS
+    ]
 
 
 def name_words(authors: Iterable[str]) -> list[str]:

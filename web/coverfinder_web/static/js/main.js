@@ -17,6 +17,7 @@ import { ownPage } from "./pages/own.js";
 import { pair } from "./pages/pairing.js";
 import { placePage } from "./pages/place.js";
 import { placesPage } from "./pages/places.js";
+import { referencePage } from "./pages/reference.js";
 import { reviewPage } from "./pages/review.js";
 import { scanPage } from "./pages/scan.js";
 import { sourcesPage } from "./pages/sources.js";
@@ -38,6 +39,7 @@ const PAGES = {
   "/changes": changesPage,
   "/more": morePage,
   "/sources": sourcesPage,
+  "/reference": referencePage,
   "/outbox": outboxPage,
 };
 

@@ -14,6 +14,7 @@ import { brand, total } from "../parts/tabs.js";
 import { attempt } from "../parts/toasts.js";
 import { identify } from "./identify.js";
 import { openScanRows } from "./places.js";
+import { referenceOffer } from "./reference.js";
 import { startScan } from "./scan.js";
 
 /** The camera is offered at once, and without a connection too; the rest fills in when it arrives. */
@@ -30,21 +31,24 @@ export async function homePage({ signal }) {
   const loading = Promise.all([get("/api/books", { sort: "added", limit: 12 }), loadPlaces(), openScanRows()]);
   fill(rest, shortcuts());
   const filled = loading.then(
-    ([recent, places, scans]) => fill(rest, overview(recent, places, scans, signal)),
+    async ([recent, places, scans]) => {
+      const offer = !recent.total && (await referenceOffer().catch(() => null));
+      fill(rest, overview(recent, places, scans, offer, signal));
+    },
     () => {},
   );
   await Promise.race([filled, sleep(300)]);
   return acceptingDrops(h("div.stack.narrow.home", brand(), hero, rest), (files) => identify(files));
 }
 
-function overview({ total: books, books: recent }, places, scans, signal) {
+function overview({ total: books, books: recent }, places, scans, offer, signal) {
   const [doubts, changes] = [total(places, "doubts"), total(places, "changes")];
   const waiting = rows(
     doubts > 0 && row({ lead: "review", title: `${count(doubts, "book")} to check`, target: link("/review") }),
     changes > 0 && row({ lead: "repeat", title: `${count(changes, "change")} to confirm`, target: link("/changes") }),
     scans,
   );
-  if (!books) return [waiting, firstSteps(signal)];
+  if (!books) return [waiting, offer, firstSteps(signal)];
   const shelf = recent.map((book) =>
     h("a", { href: link(`/books/${book.id}`), title: book.title }, cover(book, "tile")),
   );

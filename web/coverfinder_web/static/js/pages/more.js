@@ -9,6 +9,7 @@ import { header, row, rows, section, tag } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { confirmSheet, sheet } from "../parts/sheets.js";
 import { toast } from "../parts/toasts.js";
+import { referenceRow } from "./reference.js";
 
 const download = (lead, title, detail, target) =>
   row({ lead, title, detail, target, download: true, trail: icon("download") });
@@ -26,6 +27,7 @@ export async function morePage() {
     rows(
       row({ lead: "plus", title: "Add books", detail: "Import a list, add covers, or type", target: link("/add") }),
       row({ lead: "globe", title: "Sources", detail: "Where covers come from, every night", target: link("/sources") }),
+      referenceRow(),
       sample?.books > 0 &&
         row({ lead: "trash", title: "Remove the sample", detail: count(sample.books, "book"), target: removeSample }),
     ),

@@ -1,0 +1,1 @@
+"""Real titles from Open Library: its dumps for the reference, or else its search."""
