@@ -1,5 +1,6 @@
 """A catalogue or data folder that is missing, emptied or swapped is never taken for a new one."""
 
+import io
 import os
 import shutil
 import sqlite3
@@ -70,8 +71,9 @@ def test_a_lost_catalogue_stops_all_writing_and_clearing_until_it_is_restored(ca
         assert "coverfinder restore" in run(*command, status=1).stderr
     with pytest.raises(DamagedCatalogueError):
         back_up_nightly(DataFolder(folder.root))
-    reply = client.post("/api/books", json={"title": "Walden"})
-    assert (reply.status_code, reply.json["error"]["code"]) == (503, "damaged_catalogue")
+    photo = {"photo": (io.BytesIO(noise_jpeg(2)), "shelf.jpg"), "place": "Hall"}
+    for reply in (client.post("/api/books", json={"title": "Walden"}), client.post("/api/jobs", data=photo)):
+        assert (reply.status_code, reply.json["error"]["code"]) == (503, "damaged_catalogue")
     run("init", status=1)
     assert everything_in(folder.root) == before
     assert restore_backup(folder, last_night).bad_files == []

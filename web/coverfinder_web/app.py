@@ -18,7 +18,7 @@ from coverfinder_web import api
 from coverfinder_web.access import READING_METHODS, add_safety_headers, guard
 from coverfinder_web.acting import begin_acting, end_acting, report_acting
 from coverfinder_web.assets import KEPT_FOR_S, read_assets
-from coverfinder_web.context import check_folder, close_catalogue, jobs
+from coverfinder_web.context import check_catalogue, check_folder, close_catalogue, jobs
 from coverfinder_web.errors import reply_to
 from coverfinder_web.routing import Api
 from coverfinder_web.tokens import current_token
@@ -43,6 +43,7 @@ def create_app(settings: Settings, url: str = "http://localhost") -> Flask:
     app.extensions.update(api=routes, settings=settings, url=url, jobs=_job_store(settings))
     app.before_request(check_folder)
     app.before_request(guard)
+    app.before_request(check_catalogue)
     app.before_request(begin_acting)
     app.after_request(report_acting)
     app.teardown_request(end_acting)

@@ -2,6 +2,7 @@
 
 from flask import current_app, g, request
 
+from coverfinder.base.errors import MissingFolderError
 from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.jobs.store import JobStore
@@ -25,7 +26,16 @@ def folder() -> DataFolder:
 def check_folder() -> None:
     """Before each request, and before the token is looked for: one that is away must not read as a wrong one."""
     if request.endpoint not in ("static", "page"):
-        folder().check()
+        try:
+            folder().check()
+        except MissingFolderError:  # its own message has the path, which is not for strangers
+            raise MissingFolderError("The library's folder has been moved or unplugged. Put it back.") from None
+
+
+def check_catalogue() -> None:
+    """Before an upload is taken, so that the phone keeps it while the catalogue waits to be restored."""
+    if request.mimetype == "multipart/form-data":
+        Catalogue(folder()).close()
 
 
 def jobs() -> JobStore:

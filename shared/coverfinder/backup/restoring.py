@@ -143,6 +143,7 @@ def _swap(folder: DataFolder, loaded: Catalogue) -> Path | None:
     if folder.catalogue.exists():
         with suppress(DamagedCatalogueError), Catalogue(folder) as live, live.explained():
             live.check_sound()
+            live.check_writable()
             holds_any = library_counts(live).books > 0 or live.last_id("scans") > 0
             previous = keep_snapshot(folder, "before-restore", stamp, KEPT_BEFORE_RESTORE) if holds_any else None
             overwrite(live, loaded)

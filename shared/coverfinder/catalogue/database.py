@@ -133,7 +133,7 @@ class Catalogue:
         if self.connection.in_transaction:
             begin, end, undo = "SAVEPOINT nested", "RELEASE nested", ["ROLLBACK TO nested", "RELEASE nested"]
         else:
-            self._check_writable()
+            self.check_writable()
             begin, end, undo = "BEGIN IMMEDIATE", "COMMIT", ["ROLLBACK"]
         self.execute(begin)
         try:
@@ -166,6 +166,12 @@ class Catalogue:
         """Reads all of it."""
         if self.value("PRAGMA main.quick_check(1)") != "ok":
             raise DamagedCatalogueError(self.folder)
+
+    def check_writable(self) -> None:
+        if self._unwritable:
+            raise self._unwritable
+        if _inode_of_catalogue(self.folder) != self._inode:  # what is written to the open file would be lost
+            raise StorageError(f"{self.folder.catalogue}: it was replaced while in use; try again")
 
     def write_snapshot(self, path: Path) -> None:
         """One consistent state, as a single new file that holds nothing deleted. Writers are not held up."""
@@ -241,12 +247,6 @@ class Catalogue:
                 if isinstance(error, sqlite3.IntegrityError):
                     raise DamagedCatalogueError(self.folder, f"could not be upgraded ({error})") from error
                 raise
-
-    def _check_writable(self) -> None:
-        if self._unwritable:
-            raise self._unwritable
-        if _inode_of_catalogue(self.folder) != self._inode:  # what is written to the open file would be lost
-            raise StorageError(f"{self.folder.catalogue}: it was replaced while in use; try again")
 
     @contextmanager
     def _closed_on_failure(self) -> Iterator[None]:
