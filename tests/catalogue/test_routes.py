@@ -87,7 +87,7 @@ def test_covers_are_uploaded_served_chosen_and_removed(client):
     first, second = book["pictures"]
     assert book["cover"] == second["digest"]
     with client.get(f"/api/pictures/{book['cover']}?size=thumb") as reply:
-        assert (Image.open(io.BytesIO(reply.data)).size, reply.cache_control.immutable) == ((200, 320), True)
+        assert (Image.open(io.BytesIO(reply.data)).size, reply.cache_control.no_store) == ((200, 320), True)
     assert client.put("/api/books/1/cover", json={"picture_id": first["id"]}).json["cover"] == first["digest"]
     assert client.delete(f"/api/books/2/pictures/{first['id']}").status_code == 404
     assert client.delete(f"/api/books/1/pictures/{first['id']}").json["cover"] == second["digest"]

@@ -1,4 +1,5 @@
 import io
+import re
 import struct
 import zlib
 
@@ -7,7 +8,8 @@ import pillow_heif
 import pytest
 from PIL import ExifTags, Image
 
-from coverfinder.base.errors import DamagedFileError, NotAPictureError, NotFoundError, TooLargeError
+from coverfinder.base.errors import CoverfinderError, DamagedFileError, NotAPictureError, NotFoundError, TooLargeError
+from coverfinder.photos import decoding
 from coverfinder.photos.distortions import distort
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.quality import assess
@@ -16,6 +18,7 @@ from coverfinder.sample.photos import shelf_photo
 
 pillow_heif.register_heif_opener()
 
+KINDS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF"]
 UPRIGHT = np.kron(np.array([[20, 90, 160], [230, 50, 120]], np.uint8), np.ones((40, 40), np.uint8))
 # How a camera stores the upright picture under each EXIF orientation.
 STORED = {
@@ -55,6 +58,41 @@ def test_every_exif_turn_comes_out_upright(kind, orientation):
 )
 def test_other_colour_modes_keep_their_tones(mode, kind):
     assert_upright(Photo(saved(Image.fromarray(UPRIGHT).convert(mode), kind)))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_decoded_pixels_are_an_image_of_their_own(kind):
+    pixels = Photo(saved(Image.fromarray(UPRIGHT).convert("RGB"), kind)).decode("RGB")
+    assert (type(pixels), pixels.info) == (Image.Image, {})
+
+
+@pytest.mark.parametrize("kind", ["PNG", "WEBP", "TIFF", "HEIF", "AVIF"])
+def test_a_costly_photo_is_decoded_once_and_reduced(kind, monkeypatch):
+    monkeypatch.setattr(decoding, "_COSTLY_PIXELS", 1000)
+    monkeypatch.setattr(decoding, "MAX_WORKING_SIDE_PX", 60)
+    monkeypatch.setattr(decoding, "_BAND_ROWS", 7)
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    photo = Photo(saved(Image.fromarray(STORED[6].copy()).convert("RGB"), kind, exif=exif.tobytes()))
+    photo.check()
+    photo.release()
+    photo.content = b"no longer needed"
+    assert (photo.width, photo.height, photo.decode("RGB", 60).size) == (120, 80, (60, 40))
+    assert np.abs(photo.grey().astype(int) - UPRIGHT[::2, ::2]).mean() < 4
+
+
+@pytest.mark.filterwarnings("ignore")  # Pillow's own remarks on the damage
+@pytest.mark.parametrize("kind", KINDS)
+def test_damage_anywhere_gives_pixels_or_a_message_in_our_own_words(kind):
+    sound, rng, messages = saved(Image.fromarray(UPRIGHT).convert("RGB"), kind), np.random.default_rng(0), set()
+    for _ in range(40):
+        content = np.frombuffer(sound, np.uint8)[: rng.integers(40, 2 * len(sound))].copy()
+        content[rng.integers(len(content))] = rng.integers(256)
+        try:
+            Photo(content.tobytes(), "x").check()
+        except CoverfinderError as error:
+            messages.add(str(error))
+    assert messages and all(re.fullmatch(r"x: (not a picture .*|.* cut short|.* megapixels)", one) for one in messages)
 
 
 def test_sixteen_bits_are_scaled_and_the_first_frame_of_an_mpo_is_taken():

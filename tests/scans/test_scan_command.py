@@ -26,7 +26,8 @@ def test_a_shelf_is_recorded_found_again_and_checked(library, tmp_path):
     scanned = run(
         library.catalogue.folder.root, "scan", "--place", "Hall", "--accept", "--json", tmp_path / "absent.jpg", first
     )
-    (line,) = map(json.loads, scanned.stdout.splitlines())
+    absent, line = map(json.loads, scanned.stdout.splitlines())
+    assert absent["error"]["code"] == "not_found"
     assert (scanned.exit_code, "absent.jpg" in scanned.stderr) == (1, True)
     assert (line["photo"], line["place"], len(line["changes"])) == (str(first), "Hall", 6)
 

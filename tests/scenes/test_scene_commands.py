@@ -64,7 +64,8 @@ def test_a_bad_photo_is_named_and_the_others_still_run(model, unseen, tmp_path):
     )
     assert result.exit_code == 1
     assert "notes.jpg: not a picture" in result.stderr
-    assert json.loads(result.stdout.splitlines()[1])["label"] == "bars"
+    failed, _, good = map(json.loads, result.stdout.splitlines())
+    assert (failed["label"], failed["error"]["code"], good["label"]) == (None, "not_a_picture", "bars")
 
 
 def test_training_follows_linked_classes_skips_clutter_and_reports_a_bad_picture(training, unseen, tmp_path):

@@ -1,5 +1,6 @@
 """The whole service, in a folder whose path is too long for a socket."""
 
+import io
 import json
 import pickle
 import stat
@@ -8,6 +9,7 @@ import subprocess
 import pytest
 from celery import Celery
 from filelock import FileLock
+from PIL import Image
 
 from coverfinder.jobs.broker import celery_options, connect, redis_url
 from coverfinder.photos.encoding import as_jpeg
@@ -111,6 +113,28 @@ def test_a_second_serve_on_the_folder_points_to_the_first(service):
     assert second.returncode == 1
     assert "already running" in second.stderr and service.url in second.stderr
     assert service.is_healthy()
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_bad_files_among_good_ones_fail_alone(service, photo, title, together):
+    files = [("notes.jpg", b"not a picture"), photo, ("cut.jpg", photo[:5000]), photo]
+    results = service.wait(service.upload(*files, only="covers", together=together))["results"]
+    assert [result["error"] and result["error"]["code"] for result in results] == [
+        "not_a_picture",
+        None,
+        "damaged_file",
+        None,
+    ]
+    assert [match["book"]["title"] for result in results for match in result["matches"]] == [title] * 2
+
+
+def test_a_huge_photo_is_decoded_by_the_match_worker_alone(service):
+    huge = io.BytesIO()
+    Image.new("1", (8400, 4000), 1).save(huge, "PNG")
+    job = service.wait(service.upload(("huge.png", huge.getvalue()), only="covers"))
+    (service.folder.uploads / f"{job['id']}-0").write_bytes(b"so that nobody else can")
+    assert (job["results"][0]["width"], job["results"][0]["height"]) == (8400, 4000)
+    assert Image.open(io.BytesIO(service.get(f"{job['url']}/photos/0").content)).width == 3000
 
 
 def test_a_port_in_use_is_named(service, tmp_path):

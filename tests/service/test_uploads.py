@@ -74,7 +74,7 @@ def test_an_accepted_job_can_be_polled_and_says_that_no_worker_is_running(client
     [
         ([], {"only": "covers"}, 400, "photo: Field required"),
         ([b""], {}, 415, "photo.jpg: the file is empty"),
-        ([picture(), b"title,author\n"], {}, 415, "photo.jpg: not a picture"),
+        ([b"title,author\n", b""], {}, 415, "photo.jpg: not a picture"),
         ([png_claiming(MAX_PIXELS // 1000 + 1, 1000)], {}, 413, "megapixels"),
         ([picture()] * (MAX_PHOTOS + 1), {}, 413, f"at most {MAX_PHOTOS} photos"),
         ([picture()] * (MAX_PHOTOS_TOGETHER + 1), {"together": "1"}, 413, f"At most {MAX_PHOTOS_TOGETHER} photos"),
@@ -139,7 +139,7 @@ def test_an_upload_is_shown_as_an_upright_jpeg_without_its_position(client, kind
 
     shown = Image.open(io.BytesIO(reply.data))
     assert (shown.format, shown.size, dict(shown.getexif())) == ("JPEG", (40, 60), {})
-    assert reply.cache_control.private and not reply.cache_control.public
+    assert reply.headers["Cache-Control"] == "no-store"
 
 
 def test_a_flood_is_told_to_wait_and_costs_no_memory_or_disk(client, root, redis):

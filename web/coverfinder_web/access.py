@@ -43,11 +43,8 @@ def is_paired() -> bool:
 
 def add_safety_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
-    if "Cache-Control" not in response.headers:
-        response.cache_control.no_store = True
-    elif current_route():  # `send_file` would let a shared proxy keep someone's photos
-        response.cache_control.public = False
-        response.cache_control.private = True
+    if request.endpoint != "static":  # pictures too: over plain HTTP, nothing can clear a locked-out browser's cache
+        response.headers["Cache-Control"] = "no-store"
     return response
 
 

@@ -12,7 +12,7 @@ from coverfinder.jobs.failures import DISK_FULL
 from coverfinder.jobs.records import Job, JobPhotoResult, JobProgress, State
 from coverfinder.jobs.uploads import has_room, uploads_of
 from coverfinder_web.context import folder, jobs
-from coverfinder_web.errors import ApiError
+from coverfinder_web.errors import ApiError, is_passing
 from coverfinder_web.uploaded import upload_name
 
 MAX_WAITING_JOBS = 1000  # in each queue
@@ -28,11 +28,13 @@ class JobReply:
     outcome: Any  # what the job did in the library
     error: Problem | None
     stalled: bool  # it is waiting, and no worker for it is running
+    worth_retrying: bool  # it failed for a cause that passes, such as a full disk
 
     @classmethod
     def of(cls, job: Job) -> "JobReply":
         stalled = job.waiting and not jobs().has_worker(job.queue)
-        return cls(job.id, f"/api/jobs/{job.id}", job.state, job.progress, job.results, job.outcome, job.error, stalled)
+        url, passing = f"/api/jobs/{job.id}", job.error is not None and is_passing(job.error)
+        return cls(job.id, url, job.state, job.progress, job.results, job.outcome, job.error, stalled, passing)
 
 
 def start_job(task: str, arguments: dict[str, Any] | None = None, files: Sequence[FileStorage] = ()) -> JobReply:

@@ -53,6 +53,11 @@ def refuse_invalid(_request: Any, _response: Any, error: Any, *_: Any) -> None:
         raise InvalidInputError("; ".join(faults))
 
 
+def is_passing(problem: Problem) -> bool:
+    """Whether the fault is the service's, so that the same request will work once it has been put right."""
+    return _STATUS_BY_CODE.get(problem.code) == 503
+
+
 def reply_to(error: Exception) -> Response:
     status, problem = _explain(error)
     if problem is UNEXPECTED:

@@ -1,9 +1,11 @@
 """Files as a client sent them."""
 
 import threading
+from collections.abc import Sequence
 
 from werkzeug.datastructures import FileStorage
 
+from coverfinder.base.errors import CoverfinderError
 from coverfinder.catalogue.cover_files import store_cover
 from coverfinder.photos.decoding import MAX_BYTES, PictureFile
 from coverfinder_web.context import folder
@@ -17,10 +19,17 @@ def upload_name(file: FileStorage) -> str:
     return "".join(filter(str.isprintable, name))[-_MAX_NAME_LENGTH:] or "upload"
 
 
-def check_picture(file: FileStorage) -> None:
-    """Raises unless its header is a picture's."""
-    with _one_in_memory:
-        _picture(file)
+def check_any_picture(files: Sequence[FileStorage]) -> None:
+    """Raises unless one's header is a picture's. The others then fail alone, each in its own result."""
+    refusals = []
+    for file in files:
+        try:
+            with _one_in_memory:
+                _picture(file)
+            return
+        except CoverfinderError as error:
+            refusals.append(error)
+    raise refusals[0]
 
 
 def store_as_cover(file: FileStorage) -> str:

@@ -1,14 +1,16 @@
-"""The match queue's task. It needs Redis and the data folder's files, which it only reads."""
+"""The match queue's task. It needs Redis, and to read the data folder's files."""
 
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, Literal
 
-from coverfinder.base.errors import CoverfinderError, DamagedIndexError
+from coverfinder.base.errors import CoverfinderError, DamagedIndexError, Problem
+from coverfinder.base.files import replacing
 from coverfinder.base.settings import Settings
 from coverfinder.base.threads import cores
 from coverfinder.jobs import workflow
 from coverfinder.jobs.records import UPDATE_INDEX, Job, JobPhotoResult, JobProgress
+from coverfinder.jobs.uploads import Upload
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
 from coverfinder.recognition.finder import Finder, MatchOptions
@@ -42,25 +44,44 @@ class Matcher:
         done = run.job.progress.done
         if not done:
             run.jobs.wait_for(UPDATE_INDEX, _INDEX_PATIENCE_S)  # a book added a moment ago is to be found
-        photos = [Photo(upload.path, upload.name) for upload in run.uploads[workflow.photos_in_hand(run.job)]]
+        uploads = run.uploads[workflow.photos_in_hand(run.job)]
+        opened = [_open(upload, checked=len(uploads) > 1) for upload in uploads]
+        photos = [photo for photo in opened if isinstance(photo, Photo)]
 
         def show_partial(results: list[PhotoResult]) -> None:
             progress = JobProgress("Reading spines", done, len(run.uploads))
-            run.report(progress, run.job.results[:done] + _for_job(results))
+            run.report(progress, run.job.results[:done] + _in_place(results, opened))
 
         try:
-            results = self._finder.match(photos, MatchOptions(only=only, together=together), show_partial)
+            results = (
+                self._finder.match(photos, MatchOptions(only=only, together=together), show_partial) if photos else []
+            )
         except DamagedIndexError:
             if repaired:
                 raise
             run.change(_send_for_repair)
         else:
-            run.change(lambda job: workflow.record_photos(job, _for_job(results)))
+            run.change(lambda job: workflow.record_photos(job, _in_place(results, opened)))
 
 
 def _send_for_repair(job: Job) -> None:
     job.pass_to(REPAIR_INDEX, {"then": {**job.arguments, "repaired": True}})
 
 
-def _for_job(results: list[PhotoResult]) -> list[JobPhotoResult]:
-    return [JobPhotoResult(**vars(result)) for result in results]
+def _open(upload: Upload, *, checked: bool) -> Photo | JobPhotoResult:
+    """The photo, or why it cannot be read. One that is `checked` will not fail later, and its companions with it."""
+    try:
+        photo = Photo(upload.path, upload.name)
+        if checked:
+            photo.check()
+        if photo.is_costly:
+            with suppress(OSError), replacing(upload.working_copy) as file:  # if it may write there
+                file.write(photo.working_copy.content)
+        return photo
+    except CoverfinderError as error:
+        return JobPhotoResult.failed(upload.name, Problem.of(error))
+
+
+def _in_place(results: list[PhotoResult], opened: list[Photo | JobPhotoResult]) -> list[JobPhotoResult]:
+    found = (JobPhotoResult(**vars(result)) for result in results)
+    return [next(found) if isinstance(photo, Photo) else photo for photo in opened]

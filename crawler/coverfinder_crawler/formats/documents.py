@@ -38,7 +38,7 @@ def parse_xml(content: bytes, name: str) -> Element:
     try:
         parser.Parse(content.lstrip(), True)
     except (expat.ExpatError, ValueError, LookupError) as error:  # the last two: an encoding that expat lacks
-        raise DamagedFileError(f"{name}: not well-formed XML ({error})") from error
+        raise DamagedFileError(f"{name}: not well-formed XML") from error
     return builder.close()
 
 
@@ -48,7 +48,7 @@ def parse_json(content: bytes | str, name: str) -> Any:
     except RecursionError:
         raise TooLargeError(f"{name}: the JSON is nested too deeply") from None
     except ValueError as error:
-        raise DamagedFileError(f"{name}: not valid JSON ({error})") from error
+        raise DamagedFileError(f"{name}: not valid JSON") from error
 
 
 def text_of(element: Element | None) -> str:

@@ -31,9 +31,9 @@ def read_epub(path: Path) -> tuple[Details | None, bytes | None]:
             package = parse_xml(_unpack(archive, unquote(package_name), MAX_PACKAGE_BYTES), str(path))
             return _details(package), _cover(archive, package, unquote(package_name))
     except KeyError as error:
-        raise DamagedFileError(f"{path}: not a complete EPUB ({error.args[0]})") from error
+        raise DamagedFileError(f"{path}: not a complete EPUB") from error
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-        raise DamagedFileError(f"{path}: the EPUB is damaged or encrypted ({error})") from error
+        raise DamagedFileError(f"{path}: the EPUB is damaged or encrypted") from error
 
 
 def read_opf(path: Path) -> Details | None:

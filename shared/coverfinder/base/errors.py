@@ -1,5 +1,7 @@
 """The errors that users are meant to read."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 
@@ -52,6 +54,21 @@ class MissingFolderError(StorageError):
 
     def __init__(self, message: str) -> None:
         super().__init__(message, "missing_folder")
+
+
+class InternalError(CoverfinderError):
+    code = "internal"
+
+
+@contextmanager
+def failing_alone(name: object) -> Iterator[None]:
+    """For one input of a batch: a fault of ours that only this input brings out must not end the others."""
+    try:
+        yield
+    except (CoverfinderError, OSError):  # a full disk or a closed pipe is not this input's doing
+        raise
+    except Exception as error:
+        raise InternalError(f"{name}: coverfinder failed on this file; please report it ({error!r})") from error
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 from coverfinder.base.errors import CoverfinderError
@@ -31,6 +32,14 @@ def usable_redis_server() -> str:
         needed = ".".join(map(str, MIN_REDIS_VERSION))
         raise MissingProgramError(f"{program} is not Redis {needed} or later. Get a newer one with {_GET_REDIS}")
     return program
+
+
+def require_pycolmap() -> None:
+    if not find_spec("pycolmap"):
+        raise MissingProgramError(
+            "`poses` needs pycolmap, which has no wheel for Linux on arm64 and is not installed there. "
+            "Build it from COLMAP's source, or use an x86-64 machine or a Mac"
+        )
 
 
 def find_chromium() -> tuple[str, str]:

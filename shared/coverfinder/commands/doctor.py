@@ -10,7 +10,7 @@ from importlib.util import find_spec
 import click
 
 from coverfinder.base.errors import CoverfinderError
-from coverfinder.base.programs import find_chromium, usable_redis_server
+from coverfinder.base.programs import find_chromium, require_pycolmap, usable_redis_server
 from coverfinder.base.settings import Settings
 from coverfinder.commands.output import json_option, print_json, print_table
 
@@ -41,6 +41,7 @@ def doctor(settings: Settings, as_json: bool) -> None:
         _examine("Redis", lambda: _redis(settings)),
         _examine("Service", lambda: _service(settings), needed_for="the phone app"),
         _examine("Chromium", lambda: find_chromium()[0], needed_for="crawling result pages"),
+        _examine("pycolmap", _pycolmap, needed_for="`poses`"),
         _examine("PyTorch", _learned_extra, needed_for="the learned methods of `scenes` and `poses`"),
     ]
     if as_json:
@@ -147,6 +148,11 @@ def _service(settings: Settings) -> str:
     if not any(counts.values()):
         raise CoverfinderError("not running; `coverfinder serve` starts it")
     return "workers: " + ", ".join(f"{count} {queue}" for queue, count in counts.items())
+
+
+def _pycolmap() -> str:
+    require_pycolmap()
+    return "installed"
 
 
 def _learned_extra() -> str:

@@ -10,10 +10,10 @@ import click
 from coverfinder.base.errors import DamagedIndexError
 from coverfinder.base.settings import Settings
 from coverfinder.commands.output import (
-    Failures,
+    NOTHING_FOUND,
+    PhotoFailures,
     json_option,
     photos_argument,
-    print_json,
     print_table,
     progress_bars,
     say,
@@ -50,10 +50,10 @@ def match(
     finder = _ready_finder(settings)
     if finder.index().table.is_empty:
         say("The catalogue is empty, so nothing can be named yet. Add covers or a book list with `coverfinder add`.")
-    with Failures() as failures:
+    with PhotoFailures(photos, as_json, **NOTHING_FOUND) as failures:
         for photo, result in _match_files(finder, photos, MatchOptions(only, top, together), failures):
             if as_json:
-                print_json(result)
+                failures.print_json(photo.name, result)
             else:
                 _print_result(result)
             if draw:
@@ -76,17 +76,17 @@ def _ready_finder(settings: Settings) -> "Finder":
 
 
 def _match_files(
-    finder: "Finder", paths: Sequence[Path], options: "MatchOptions", failures: Failures
+    finder: "Finder", paths: Sequence[Path], options: "MatchOptions", failures: PhotoFailures
 ) -> Iterator[tuple["Photo", PhotoResult]]:
     """Each readable photo with its result, in order, as soon as it is known."""
     from coverfinder.photos.photo import Photo
 
     views = []
     for path in paths:
-        with failures.caught():
+        with failures.of(path):
             photo = Photo(path)
             if options.together:
-                photo.grey(64)  # so that a file which is cut short fails alone
+                photo.check()
                 views.append(photo)
             else:
                 yield photo, finder.match([photo], options)[0]

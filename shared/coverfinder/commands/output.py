@@ -1,11 +1,12 @@
 """How commands talk: results on standard output, messages and progress on standard error."""
 
 import json
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import click
 from rich.cells import cell_len
@@ -13,9 +14,11 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, TaskID
 from rich.progress import Progress as ProgressBars
 
-from coverfinder.base.errors import CoverfinderError
+from coverfinder.base.errors import CoverfinderError, Problem, failing_alone
 from coverfinder.base.progress import Progress
 from coverfinder.base.text import printable
+
+NOTHING_FOUND = {"width": 0, "height": 0, "elapsed_ms": 0, "matches": [], "unknown": []}  # as in a job
 
 _MAX_COLUMN_WIDTH = 56
 
@@ -65,12 +68,47 @@ class Failures:
         except CoverfinderError as error:
             self.report(error)
 
-    def __enter__(self) -> "Failures":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error_type: type | None, *_: object) -> None:
         if self.count and error_type is None:
             raise click.exceptions.Exit(1)
+
+
+class PhotoFailures(Failures):
+    """Under --json every photo gets a line, in the order given. One that failed gets `blank` and its `error`."""
+
+    def __init__(self, paths: Sequence[Path], as_json: bool, **blank: Any) -> None:
+        super().__init__()
+        self._as_json, self._blank = as_json, blank
+        self._unprinted = deque(map(str, paths))
+        self._problems: deque[Problem] = deque()
+
+    def report(self, problem: object) -> None:
+        super().report(problem)
+        if self._as_json and isinstance(problem, CoverfinderError):
+            self._problems.append(Problem.of(problem))
+
+    @contextmanager
+    def of(self, path: Path) -> Iterator[None]:
+        with self.caught(), failing_alone(path):
+            yield
+
+    def print_json(self, photo: object, line: Any) -> None:
+        """The line of a photo that succeeded, after those of the ones before it that did not."""
+        self._print_failed(before=str(photo))
+        self._unprinted.popleft()
+        print_json(line)
+
+    def _print_failed(self, before: str | None) -> None:
+        while self._problems and self._unprinted and self._unprinted[0] != before:
+            print_json({"photo": self._unprinted.popleft(), **self._blank, "error": self._problems.popleft()})
+
+    def __exit__(self, error_type: type | None, *_: object) -> None:
+        if error_type is None:
+            self._print_failed(before=None)
+        super().__exit__(error_type)
 
 
 @contextmanager

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from coverfinder.base.errors import InvalidInputError
+from coverfinder.base.programs import require_pycolmap
 from coverfinder.commands.output import (
     Failures,
+    PhotoFailures,
     json_option,
     photos_argument,
     print_json,
@@ -36,6 +38,7 @@ _colmap_option = click.option("--colmap", type=_FOLDER, help="A COLMAP model of 
 @click.group()
 def poses() -> None:
     """Map a place from photos, and find where a new photo was taken."""
+    require_pycolmap()
 
 
 def _map_options(descriptors: tuple[str, ...], network: str | None) -> "MapOptions":
@@ -129,12 +132,12 @@ def locate(
             "elapsed_ms": round(1000 * (time.perf_counter() - start), 1),
         }
 
-    with Failures() as failures:
+    with PhotoFailures(photos, as_json, centre=None, rotation=None) as failures:
         with progress_bars() as progress:
             results = [result for _, result in for_each_photo(find, photos, failures.report, "Locating", progress)]
         if as_json:
             for result in results:
-                print_json(result)
+                failures.print_json(result["photo"], result)
         elif results:
             print_table(("Photo", "Centre", "Looking along", "Inliers"), map(_location_row, results))
 

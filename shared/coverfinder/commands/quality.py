@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from coverfinder.commands.output import Failures, json_option, photos_argument, print_json, print_table
+from coverfinder.commands.output import PhotoFailures, json_option, photos_argument, print_table
 
 
 @click.command()
@@ -17,12 +17,12 @@ def quality(as_json: bool, photos: tuple[Path, ...]) -> None:
     from coverfinder.photos.spectrum import SIDE_PX
 
     rows = []
-    with Failures() as failures:
+    with PhotoFailures(photos, as_json, distortion=None, severity=None) as failures:
         for path in photos:
-            with failures.caught():
+            with failures.of(path):
                 judged = assess(Photo(path).grey(SIDE_PX))
                 rows.append({"photo": str(path), "distortion": judged.distortion, "severity": judged.severity})
                 if as_json:
-                    print_json(rows[-1])
+                    failures.print_json(path, rows[-1])
         if rows and not as_json:
             print_table(("Photo", "Distortion", "Severity"), (list(row.values()) for row in rows))

@@ -10,10 +10,10 @@ from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.place_names import place_name
 from coverfinder.catalogue.places import ensure_place
 from coverfinder.commands.output import (
-    Failures,
+    NOTHING_FOUND,
+    PhotoFailures,
     json_option,
     photos_argument,
-    print_json,
     print_table,
     progress_bars,
     say,
@@ -45,18 +45,22 @@ def scan(settings: Settings, place: str, accept: bool, as_json: bool, photos: tu
 
     name, scan_id = place_name(place), 0
     recorded: list[tuple[int, PhotoResult]] = []
-    with Failures() as failures, Catalogue(settings.folder) as catalogue:
+    with (
+        PhotoFailures(photos, as_json, **NOTHING_FOUND, changes=[]) as failures,
+        Catalogue(settings.folder) as catalogue,
+    ):
         with progress_bars() as progress:
             update_index(settings.folder, progress)
             finder, shelves = Finder(settings), ShelfIndex(settings.folder)
             for done, path in enumerate(photos):
                 progress("Scanning", done, len(photos))
-                with failures.caught():
+                with failures.of(path):
                     photo = Photo(path)
                     (result,) = finder.match([photo])
                     scan_id = scan_id or open_scan(catalogue, ensure_place(catalogue, name))
-                    recorded.append((store_photo(catalogue, scan_id, photo, result), result))
+                    photo_id = store_photo(catalogue, scan_id, photo, result)
                     settle_scan(catalogue, shelves, scan_id)
+                    recorded.append((photo_id, result))
             if not recorded:
                 return
             if accept:
@@ -65,13 +69,15 @@ def scan(settings: Settings, place: str, accept: bool, as_json: bool, photos: tu
             update_index(settings.folder, progress)
         report = report_scan(catalogue, scan_id)
         if as_json:
-            _print_lines(name, report, recorded)
+            _print_lines(name, report, recorded, failures)
         elif report.changes:
             print_table(["Change", "Title", "Authors", ""], map(_row, report.changes))
         say(_summary(name, report))
 
 
-def _print_lines(name: str, report: ScanReport, recorded: list[tuple[int, PhotoResult]]) -> None:
+def _print_lines(
+    name: str, report: ScanReport, recorded: list[tuple[int, PhotoResult]], failures: PhotoFailures
+) -> None:
     """Each change goes with the photo that shows it; one that an earlier scan showed, with the last."""
     own = {photo_id for photo_id, _ in recorded}
     for photo_id, result in recorded:
@@ -80,7 +86,8 @@ def _print_lines(name: str, report: ScanReport, recorded: list[tuple[int, PhotoR
             for change in report.changes
             if photo_id == (change.after.photo.id if change.after.photo.id in own else recorded[-1][0])
         ]
-        print_json({**asdict(result), "place": name, "scan_id": report.id, "photo_id": photo_id, "changes": changes})
+        line = {**asdict(result), "place": name, "scan_id": report.id, "photo_id": photo_id, "changes": changes}
+        failures.print_json(result.photo, line)
 
 
 def _row(change: Change) -> list[str]:

@@ -8,6 +8,7 @@ import click
 
 from coverfinder.commands.output import (
     Failures,
+    PhotoFailures,
     json_option,
     photos_argument,
     print_json,
@@ -105,7 +106,7 @@ def classify(model_path: Path, together: bool, network: str | None, as_json: boo
     from coverfinder.scenes.model import load_model
 
     model = load_model(model_path, network)
-    with Failures() as failures:
+    with PhotoFailures(photos, as_json, label=None, confidence=None) as failures:
         with progress_bars() as progress:
             results = list(for_each_photo(model.classify, photos, failures.report, "Classifying", progress))
         if together and results:
@@ -114,7 +115,7 @@ def classify(model_path: Path, together: bool, network: str | None, as_json: boo
         rows = [(str(path), model.labels[chances.argmax()], float(chances.max())) for path, chances in results]
         if as_json:
             for photo, label, confidence in rows:
-                print_json({"photo": photo, "label": label, "confidence": round(confidence, 4)})
+                failures.print_json(photo, {"photo": photo, "label": label, "confidence": round(confidence, 4)})
         elif rows:
             print_table(("Photo", "Label", "Confidence"), ((*row[:2], f"{row[2]:.0%}") for row in rows))
 

@@ -27,6 +27,10 @@ class JobProgress:
 class JobPhotoResult(PhotoResult):
     error: Problem | None = None  # why this one photo could not be read
 
+    @classmethod
+    def failed(cls, photo: str, problem: Problem) -> "JobPhotoResult":
+        return cls(photo, 0, 0, 0, [], [], error=problem)
+
 
 @dataclass
 class Job:

@@ -24,17 +24,22 @@ class Upload:
         """Where its copy for the page is kept."""
         return self.path.with_suffix(".jpg")
 
+    @property
+    def working_copy(self) -> Path:
+        """Where the match worker leaves that of a costly photo, so that no other process need decode the original."""
+        return self.path.with_suffix(".working")
+
     def store(self, stream: IO[bytes]) -> None:
         stream.seek(0)
         with replacing(self.path) as file:
             shutil.copyfileobj(stream, file)
 
     def picture(self) -> Path:
-        """The original or, once that has been cleared away, its reduced copy."""
-        return self.path if self.path.exists() else self.shown
+        """The working copy or the original or, once that has been cleared away, the copy for the page."""
+        return next((path for path in (self.working_copy, self.path) if path.exists()), self.shown)
 
     def make_shown(self) -> Path:
-        return preview(self.path, self.name, self.shown, SHOWN_SIDE_PX, quality=85)
+        return preview(self.picture(), self.name, self.shown, SHOWN_SIDE_PX, quality=85)
 
 
 def uploads_of(folder: DataFolder, job: Job) -> list[Upload]:

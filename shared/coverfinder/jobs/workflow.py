@@ -37,7 +37,7 @@ def give_up(job: Job, problem: Problem) -> None:
     """On the photos in hand, if it is a match job, or else on the job."""
     if job.task == MATCH:
         names = job.files[photos_in_hand(job)]
-        record_photos(job, [JobPhotoResult(name, 0, 0, 0, [], [], error=problem) for name in names])
+        record_photos(job, [JobPhotoResult.failed(name, problem) for name in names])
     else:
         job.fail(problem)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from coverfinder.base.errors import CoverfinderError
+from coverfinder.base.errors import CoverfinderError, failing_alone
 from coverfinder.base.progress import Progress, unreported
 from coverfinder.base.threads import Item, Result, in_threads
 from coverfinder.photos.photo import Photo
@@ -38,7 +38,8 @@ def for_each_photo(
 
     def attempt(path: Path) -> Result | CoverfinderError:
         try:
-            return work(Photo(path))
+            with failing_alone(path):
+                return work(Photo(path))
         except CoverfinderError as error:
             return error
 

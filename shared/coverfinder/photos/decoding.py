@@ -1,21 +1,23 @@
 """Picture files as phones and scanners save them, to upright 8-bit pixels. Needs Pillow only."""
 
 import io
+import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import BinaryIO, Literal
 
 import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from coverfinder.base.errors import DamagedFileError, NotAPictureError, NotFoundError, TooLargeError
+from coverfinder.base.errors import CoverfinderError, DamagedFileError, NotAPictureError, NotFoundError, TooLargeError
 from coverfinder.photos.encoding import as_jpeg, reduced
 
 MAX_PIXELS = 260_000_000  # the largest phone sensors give 200 million
 MAX_BYTES = 200 * 1024 * 1024
+MAX_WORKING_SIDE_PX = 8192  # keeps memory bounded on 200 MP photos
 SUFFIXES = frozenset(
     {
         ".avif",
@@ -36,6 +38,9 @@ SUFFIXES = frozenset(
 )
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF")  # JPEG also opens MPO
+_COSTLY_PIXELS = 30_000_000
+_WORKING_QUALITY = 95
+_BAND_ROWS = 64  # of the reduced picture
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -63,24 +68,57 @@ class PictureFile:
             self.orientation = 1 if self.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation, 1)
             self.width, self.height = image.size[::-1] if self.orientation in (5, 6, 7, 8) else image.size
 
+    @property
+    def is_jpeg(self) -> bool:
+        """Only a JPEG is cheaper to decode small or grey."""
+        return self.format in ("JPEG", "MPO")
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether each decoding would take seconds and hundreds of megabytes, however little of it is wanted."""
+        return not self.is_jpeg and self.width * self.height > _COSTLY_PIXELS
+
+    @cached_property
+    def working_copy(self) -> "PictureFile":
+        """An upright JPEG of at most `MAX_WORKING_SIDE_PX`, without metadata, which stands in for a costly picture."""
+        factor = math.ceil(max(self.width, self.height) / MAX_WORKING_SIDE_PX)
+        with self._opened() as image:
+            pixels = _reduced_in_bands(self._band_reader(image), image.size, factor)
+        return PictureFile(as_jpeg(self._upright(pixels), _WORKING_QUALITY), self.name)
+
     def decode(self, mode: Literal["L", "RGB"], min_side_px: int | None = None) -> Image.Image:
-        """Upright and without metadata. May come out reduced, but with a longer side of at least `min_side_px`."""
+        """Upright and without metadata.
+
+        May come out reduced, but with a longer side of at least `min_side_px` or half of `MAX_WORKING_SIDE_PX`.
+        """
+        if min_side_px and self.is_costly:
+            return self.working_copy.decode(mode, min_side_px)
         with self._opened() as image:
             shrink = max(image.size) / (min_side_px - 0.99) if min_side_px else 1
             if shrink >= 2:
                 image.draft(mode, (max(1, int(image.width / shrink)), max(1, int(image.height / shrink))))
             image.load()
-            pixels = _as_mode(image, mode)
-        if min_side_px and (factor := max(pixels.size) // min_side_px) >= 2:
-            pixels = pixels.reduce(factor)
-        if self.orientation in _TURNS:
-            pixels = pixels.transpose(_TURNS[self.orientation])
+            factor = max(1, max(image.size) // min_side_px) if min_side_px else 1
+            pixels = _as_mode(image, mode).reduce(factor)  # always a new image: the file's own needs its `info`
         pixels.info = {}
-        return pixels
+        return self._upright(pixels)
 
     def as_jpeg(self, max_side_px: int, quality: int = 88) -> bytes:
         """An upright copy for storing or serving: no GPS position or other metadata survives."""
         return as_jpeg(reduced(self.decode("RGB", max_side_px), max_side_px), quality)
+
+    def _upright(self, pixels: Image.Image) -> Image.Image:
+        return pixels.transpose(_TURNS[self.orientation]) if self.orientation in _TURNS else pixels
+
+    def _band_reader(self, image: Image.Image) -> Callable[[int, int], Image.Image]:
+        """Gives the rows from one to another. Pillow would copy libheif's pixels whole, at four bytes each."""
+        if self.format != "HEIF":
+            return lambda top, bottom: image.crop((0, top, image.width, bottom))
+        heif = pillow_heif.open_heif(self.content, remove_stride=False)
+        rows, layout = memoryview(heif.data), ("raw", heif.mode, heif.stride)
+        return lambda top, bottom: Image.frombytes(
+            heif.mode, (heif.size[0], bottom - top), rows[top * heif.stride : bottom * heif.stride], *layout
+        )
 
     @contextmanager
     def _opened(self) -> Iterator[Image.Image]:
@@ -96,8 +134,12 @@ class PictureFile:
             ) from None
         except (Image.DecompressionBombError, Image.DecompressionBombWarning):
             raise too_large from None
-        except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:  # each decoder has its own
-            raise DamagedFileError(f"{self.name}: the picture is damaged or cut short ({error})") from error
+        except CoverfinderError:
+            raise
+        except MemoryError:
+            raise TooLargeError(f"{self.name}: the picture needs more memory than this machine has free") from None
+        except Exception as error:  # each decoder has its own, and damage may trip one up anywhere
+            raise DamagedFileError(f"{self.name}: the picture is damaged or cut short") from error
 
 
 def _read(path: Path, name: str) -> bytes:
@@ -118,6 +160,15 @@ def _prepare_pillow() -> None:
 def _open(file: BinaryIO) -> Image.Image:
     _prepare_pillow()
     return Image.open(file, formats=_FORMATS)
+
+
+def _reduced_in_bands(band: Callable[[int, int], Image.Image], size: tuple[int, int], factor: int) -> Image.Image:
+    """So that no second copy of the full-size pixels is ever held."""
+    width, height = size
+    whole, step = Image.new("RGB", (math.ceil(width / factor), math.ceil(height / factor))), _BAND_ROWS * factor
+    for top in range(0, height, step):
+        whole.paste(_as_mode(band(top, min(top + step, height)), "RGB").reduce(factor), (0, top // factor))
+    return whole
 
 
 def _as_mode(image: Image.Image, mode: str) -> Image.Image:

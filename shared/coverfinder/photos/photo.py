@@ -9,10 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coverfinder.photos.decoding import PictureFile
+from coverfinder.photos.decoding import MAX_WORKING_SIDE_PX, PictureFile
 from coverfinder.photos.geometry import rectangle
-
-MAX_WORKING_SIDE_PX = 8192  # keeps a worker's memory bounded on 200 MP photos
 
 
 class Photo(PictureFile):
@@ -23,6 +21,10 @@ class Photo(PictureFile):
         super().__init__(source, name)
         self._decoded: dict[str, np.ndarray] = {}
         self.opening_s = time.perf_counter() - started_s
+
+    def check(self) -> None:
+        """Raises now if it is damaged or cut short, which its header does not show."""
+        self.grey(64)
 
     def release(self) -> None:
         """Free the pixels; they are decoded again if asked for."""
@@ -44,15 +46,16 @@ class Photo(PictureFile):
         return self._pixels("RGB", max_side_px)
 
     def _pixels(self, mode: Literal["L", "RGB"], max_side_px: int) -> np.ndarray:
-        side = min(max_side_px, MAX_WORKING_SIDE_PX, max(self.width, self.height))
+        source = self.working_copy if self.is_costly else self
+        side = min(max_side_px, MAX_WORKING_SIDE_PX, max(source.width, source.height))
         decoded = self._decoded
         sufficient = {held: pixels for held, pixels in decoded.items() if max(pixels.shape[:2]) >= side}
         if mode not in sufficient:
             if "RGB" in sufficient:
                 decoded[mode] = cv2.cvtColor(decoded["RGB"], cv2.COLOR_RGB2GRAY)
-            elif self.format in ("JPEG", "MPO"):
+            elif source.is_jpeg:
                 decoded[mode] = np.asarray(self.decode(mode, side))
-            else:  # only JPEG is cheaper to decode small or grey, so decode the others once for all uses
+            else:  # once, for all uses
                 decoded["RGB"] = np.asarray(self.decode("RGB", MAX_WORKING_SIDE_PX))
                 return self._pixels(mode, side)
         return shrink(decoded[mode], side)

@@ -31,7 +31,7 @@ def read_calibre_library(library: Path) -> list[CalibreBook]:
                 isbns[book].append(isbn)
             rows = connection.execute("SELECT id, uuid, title, path, has_cover FROM books ORDER BY id").fetchall()
     except sqlite3.Error as error:
-        raise DamagedFileError(f"{database}: cannot be read as a Calibre library ({error})") from error
+        raise DamagedFileError(f"{database}: cannot be read as a Calibre library") from error
     return [
         CalibreBook(str(uuid or book), title, authors[book], isbns[book], _cover(library, path) if has_cover else None)
         for book, uuid, title, path, has_cover in rows

@@ -22,7 +22,9 @@ def test_a_bad_file_is_named_and_the_others_still_run(library, photo, tmp_path, 
     done = run(
         library.root, "match", "--json", "--only", "covers", *flags, tmp_path / "cut.jpg", tmp_path / "gone.jpg", photo
     )
-    (result,) = map(json.loads, done.stdout.splitlines())
+    cut, gone, result = map(json.loads, done.stdout.splitlines())
+    assert (cut["photo"], cut["matches"], cut["error"]["code"]) == (str(tmp_path / "cut.jpg"), [], "damaged_file")
+    assert gone["error"]["code"] == "not_found"
     assert done.exit_code == 1
     assert "cut.jpg: the picture is damaged" in done.stderr
     assert "gone.jpg: No such file" in done.stderr

@@ -11,13 +11,12 @@ from coverfinder.base.errors import NotFoundError, TooLargeError
 from coverfinder.catalogue.place_names import place_name
 from coverfinder.catalogue.places import find_place
 from coverfinder.jobs.records import MATCH, Job
-from coverfinder.jobs.store import KEEP_ENDED_S
 from coverfinder.jobs.uploads import uploads_of
 from coverfinder_web.context import catalogue, folder, jobs
 from coverfinder_web.enqueueing import JobReply, accepted, add_with_files, check_queue
 from coverfinder_web.errors import ApiError
 from coverfinder_web.routing import Files, Id, Routes
-from coverfinder_web.uploaded import check_picture, upload_name
+from coverfinder_web.uploaded import check_any_picture, upload_name
 
 routes = Routes("jobs")
 
@@ -64,8 +63,7 @@ def upload_photos(form: PhotoJob) -> JobReply:
     if form.key and (known := jobs().get(job.id)) and known.state != "failed":
         return accepted(known)
     check_queue(job.queue)
-    for file in form.photo:
-        check_picture(file)
+    check_any_picture(form.photo)
     if form.place and not form.place_id:  # so that the photos follow the place, should it be renamed or deleted
         job.arguments["use"]["place_id"] = find_place(catalogue(), form.place)
     return accepted(add_with_files(job, form.photo))
@@ -86,7 +84,7 @@ def show_photo(job_id: str, number: int) -> Response:
     if not uploads[number].shown.exists():
         with _one_converting:
             uploads[number].make_shown()
-    return send_file(uploads[number].shown, "image/jpeg", max_age=KEEP_ENDED_S)
+    return send_file(uploads[number].shown, "image/jpeg")
 
 
 def _job(job_id: str) -> Job:

@@ -17,7 +17,6 @@ from coverfinder_web.uploaded import store_as_cover, upload_name
 routes = Routes("pictures")
 
 _DIGEST = re.compile(r"[0-9a-f]{32}")
-_A_YEAR_S = 365 * 24 * 3600
 
 
 class PictureSize(BaseModel):
@@ -38,9 +37,7 @@ def show_picture(digest: str, query: PictureSize) -> Response:
     if not (_DIGEST.fullmatch(digest) and folder().picture(digest).exists()):
         raise NotFoundError("There is no such picture.")
     path = pictures.thumbnail(folder(), digest) if query.size == "thumb" else folder().picture(digest)
-    response = send_file(path, "image/jpeg", max_age=_A_YEAR_S)
-    response.cache_control.immutable = True
-    return response
+    return send_file(path, "image/jpeg")
 
 
 @routes.post("/api/books/<int:book_id>/cover")

@@ -22,8 +22,6 @@ from coverfinder_web.routing import Routes
 
 routes = Routes("scans")
 
-_CACHE_S = 3600  # not for ever, since a restored library may give an id to another photo
-
 
 class NewScan(BaseModel):
     place: str | None = Field(None, description="Without one, the first photos are used to propose it")
@@ -108,4 +106,4 @@ def show_crop(sighting_id: int) -> Response:
 def _jpeg(path: Path) -> Response:
     if not path.is_file():
         raise NotFoundError("That picture's file is no longer in the data folder.")
-    return send_file(path, "image/jpeg", max_age=_CACHE_S)
+    return send_file(path, "image/jpeg")
