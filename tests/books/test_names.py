@@ -51,10 +51,10 @@ def test_names_are_filed_as_in_a_catalogue():
         "Laurens Van der Post",
         "Ann Writer, PhD, RD",
     ]
-    assert sorted(filed[::-1], key=name_order) == filed
+    assert sorted(filed[::-1], key=name_order) == filed  # noqa: C415
     assert name_order("Ursula K. Le Guin") == name_order("Le Guin, Ursula K.")
 
 
 def test_titles_are_in_natural_order():
     titles = ["9 Tales", "1984", "Berserk 1", "Berserk, Vol. 02", "The Berserk 10", "Saga, Part V", "Saga, Part IX"]
-    assert sorted(titles[::-1], key=lambda title: title_order(fold(title))) == titles
+    assert sorted(titles[::-1], key=lambda title: title_order(fold(title))) == titles  # noqa: C415
