@@ -11,6 +11,7 @@ from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.pictures import store_picture
 from coverfinder.photos.decoding import PictureFile
 from tests.support.library import noise_jpeg
+from tests.support.service import api_client
 from tests.support.stored_files import store_cover, store_scan, stored_bytes
 
 SPOILS = {
@@ -108,6 +109,12 @@ def test_the_command_writes_the_backup_and_names_what_is_wrong(run, files, tmp_p
     assert "a cover of “Dune” is damaged" in said
     assert "one book in a photo of a shelf is missing" in said
     assert zipfile.ZipFile(tmp_path / "backup.zip").testzip() is None
+
+
+def test_the_pages_can_ask_what_a_backup_would_lack(folder, files):
+    spoil(files["cover"])
+    answer = api_client(folder.root).get("/api/backup/check").json
+    assert answer == {"bad_files": 1, "first": ["a cover of “Dune” is damaged"]}
 
 
 def test_a_backup_after_restoring_another_library_holds_only_that_one(folder, files, tmp_path):

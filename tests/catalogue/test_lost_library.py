@@ -21,7 +21,7 @@ from coverfinder.jobs.records import UPDATE_INDEX
 from coverfinder.jobs.store import JobStore
 from tests.support import commands
 from tests.support.library import noise_jpeg
-from tests.support.service import Service, api_client, until
+from tests.support.service import Service, api_client, have_ended, until
 from tests.support.stored_files import age, store_cover
 
 
@@ -85,6 +85,15 @@ def test_an_open_connection_does_not_write_to_a_catalogue_that_has_gone(catalogu
     LOSSES[loss](catalogue.folder.catalogue)
     with pytest.raises(StorageError):
         add_book(catalogue, Details("Walden"))
+
+
+def test_another_librarys_catalogue_is_taken_on_by_restoring_it(catalogue, folder, run):
+    add_book(catalogue, Details("Dune"))
+    catalogue.close()
+    by_another_library(folder.catalogue)
+    assert "restore that very file" in run("books", status=1).stderr
+    run("restore", folder.catalogue)
+    assert run("books", "--json").stdout == ""
 
 
 def test_a_catalogue_that_the_first_release_left_is_missed_too(tmp_path):
@@ -158,7 +167,11 @@ def test_a_running_service_waits_for_its_folder(tmp_path):
         assert service.post("/api/books", json={"title": "Dune"}).status_code == 201
         root.rename(away)
         waiting = JobStore(connect(service.settings, timeout_s=60), lambda *_, **__: None).start(UPDATE_INDEX)
-        service.part("--web-only").kill()  # the new one has never seen the folder
+        web = service.part("--web-only")
+        family = [web, *web.children()]
+        for process in family:  # the new one has never seen the folder
+            process.kill()
+        until(lambda: have_ended(family))
         for reply in (
             service.get("/healthz"),
             service.post("/api/books", json={"title": "Emma"}),

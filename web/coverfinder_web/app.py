@@ -28,8 +28,9 @@ _REDIS_TIMEOUT_S = 1.5  # so that a client hears within two seconds that Redis i
 
 def create_app(settings: Settings, url: str = "http://localhost") -> Flask:
     """`url` is where phones reach it. Nothing connects to Redis until a request needs it."""
-    settings.folder.create()
-    current_token(settings)
+    if not settings.folder.is_away():  # else it answers 503 until the folder is back
+        settings.folder.create()
+        current_token(settings)
     assets = read_assets()
     app = Flask("coverfinder_web", static_url_path=assets.url)
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = KEPT_FOR_S

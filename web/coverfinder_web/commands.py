@@ -48,10 +48,11 @@ def serve(
 ) -> None:
     """Run the phone app: Redis, the workers, the scheduler and the web server. Ctrl-C stops them."""
     os.umask(0o077)
-    root = settings.folder.create().root
-    if root.stat().st_uid == os.getuid():
-        root.chmod(0o700)
-    current_token(settings)
+    if listener is None:  # else the `serve` that started this part has seen to it
+        root = settings.folder.create().root
+        if root.stat().st_uid == os.getuid():
+            root.chmod(0o700)
+        current_token(settings)
     if web_only:
         from coverfinder_web.app import create_app
         from coverfinder_web.serving.web_server import WebServer

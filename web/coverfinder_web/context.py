@@ -7,6 +7,7 @@ from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.jobs.store import JobStore
 
+FOLDER_AWAY = "The library's folder has been moved or unplugged. Put it back."  # strangers may read it, so no path
 WAIT_FOR_WRITER_S = 5  # then 503, which a phone sends again; waiting longer would use up the server's threads
 
 
@@ -25,11 +26,8 @@ def folder() -> DataFolder:
 
 def check_folder() -> None:
     """Before each request, and before the token is looked for: one that is away must not read as a wrong one."""
-    if request.endpoint not in ("static", "page"):
-        try:
-            folder().check()
-        except MissingFolderError:  # its own message has the path, which is not for strangers
-            raise MissingFolderError("The library's folder has been moved or unplugged. Put it back.") from None
+    if request.endpoint not in ("static", "page") and folder().is_away():
+        raise MissingFolderError(FOLDER_AWAY)
 
 
 def check_catalogue() -> None:

@@ -13,7 +13,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from coverfinder.base.errors import CoverfinderError, InvalidInputError, MissingFolderError, Problem
 from coverfinder.jobs.failures import DISK_FULL, UNEXPECTED, problem_of
 from coverfinder.jobs.uploads import has_room
-from coverfinder_web.context import folder
+from coverfinder_web.context import FOLDER_AWAY, folder
 
 _RETRY_AFTER_S = {429: 10, 503: 2}
 _STATUS_BY_CODE = {
@@ -80,19 +80,11 @@ def _explain(error: Exception) -> tuple[int, Problem]:
         return 413, Problem("too_large", f"The request is over the limit of {limit_mb} MB, or has too many fields.")
     if isinstance(error, HTTPException):
         return error.code or 500, Problem(error.name.lower().replace(" ", "_"), error.description or error.name)
-    if isinstance(error, (OSError, RedisError)) and (away := _folder_away()):  # it went during the request
-        return 503, away
+    if isinstance(error, (OSError, RedisError)) and folder().is_away():  # it went during the request
+        return 503, Problem.of(MissingFolderError(FOLDER_AWAY))
     if isinstance(error, OSError) and error.errno == errno.EROFS:
         return 503, _READ_ONLY
     if isinstance(error, RedisError):
         return 503, _QUEUE_DOWN if has_room(folder()) else DISK_FULL  # Redis ends when it cannot write
     problem = problem_of(error)
     return _STATUS_BY_CODE.get(problem.code, 400), problem
-
-
-def _folder_away() -> Problem | None:
-    try:
-        folder().check()
-    except MissingFolderError as error:
-        return Problem.of(error)
-    return None

@@ -9,7 +9,6 @@ from typing import Any, NoReturn
 from pydantic_core import to_jsonable_python
 from redis import RedisError
 
-from coverfinder.base.errors import MissingFolderError
 from coverfinder.base.settings import Settings
 from coverfinder.catalogue.history.actors import acting_as
 from coverfinder.jobs import workflow
@@ -43,9 +42,7 @@ class WorkerProcess:
             self._jobs.start(task.name)
             return
 
-        try:
-            self._settings.folder.check()
-        except MissingFolderError:
+        if self._settings.folder.is_away():
             return  # unclaimed, it is sent again until the folder is back
 
         def claim(job: Job) -> None:
@@ -66,6 +63,8 @@ class WorkerProcess:
         except RedisError:
             raise  # not the job's fault: it is queued again once Redis is back
         except Exception as error:
+            if self._settings.folder.is_away():
+                return  # nor is this: it is found stranded, and waits for the folder
             problem = problem_of(error)
             if problem is UNEXPECTED:
                 logger.exception("%s failed", task.name)

@@ -4,7 +4,7 @@ import io
 import logging
 import zipfile
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -96,24 +96,20 @@ def backup_chunks(
 @contextmanager
 def _snapshot(folder: DataFolder, destination: Path | None) -> Iterator[Path]:
     """Beside the destination, else on the library's disk, else in the system's temporary folder."""
-
-    def written_in(scratch: Path | str) -> Path:
-        catalogue.write_snapshot(path := Path(scratch, CATALOGUE_MEMBER))
-        return path
-
     with ExitStack() as scratches:
         with Catalogue(folder) as catalogue:
             catalogue.check_sound()
-            try:
-                first = (
-                    TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=destination)
-                    if destination
-                    else scratch_folder(folder)
-                )
-                snapshot = written_in(scratches.enter_context(first))
-            except (OSError, StorageError):
-                if destination:
-                    raise
-                scratches.close()
-                snapshot = written_in(scratches.enter_context(TemporaryDirectory()))
+
+            def written_in(scratch: AbstractContextManager[Path | str]) -> Path:
+                catalogue.write_snapshot(path := Path(scratches.enter_context(scratch), CATALOGUE_MEMBER))
+                return path
+
+            if destination:
+                snapshot = written_in(TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=destination))
+            else:
+                try:
+                    snapshot = written_in(scratch_folder(folder))
+                except (OSError, StorageError):
+                    scratches.close()
+                    snapshot = written_in(TemporaryDirectory())
         yield snapshot

@@ -9,6 +9,7 @@ from coverfinder.backup.needed_files import files_in_view
 from coverfinder.base.checksums import holds_sound
 from coverfinder.base.settings import DataFolder
 
+MOST_LISTED = 20
 REMEDY = "Add those pictures again, or restore a backup that holds them."
 
 
@@ -18,8 +19,12 @@ class BadFile:
     what: str
     missing: bool
 
+    @property
+    def summary(self) -> str:
+        return f"{self.what} is {'missing' if self.missing else 'damaged'}"
+
     def __str__(self) -> str:
-        return f"{self.path}: {self.what} is {'missing' if self.missing else 'damaged'}"
+        return f"{self.path}: {self.summary}"
 
 
 def bad_files(

@@ -39,13 +39,20 @@ class DataFolder:
         if self.remembered and not self.seen_id:
             if found:
                 remember(self.root, found)
-            elif not (self.root / _CATALOGUE).exists() and (cause := what_became_of(self.root, _id_in)):
+            elif not (self.root / _CATALOGUE).exists() and (fate := what_became_of(self.root, _id_in)):
                 raise MissingFolderError(
-                    f"{self.root}: there was a library here, but {cause}. Put it back, set COVERFINDER_DATA, or "
+                    f"{self.root}: there was a library here, but {fate}. Put it back, set COVERFINDER_DATA, or "
                     "`coverfinder restore` a backup. To start an empty library here, run `coverfinder init`."
                 )
         self.seen_id = found
         return found
+
+    def is_away(self) -> bool:
+        try:
+            self.check()
+        except MissingFolderError:
+            return True
+        return False
 
     def write_id(self, folder_id: str) -> None:
         with replacing(self._inside(_ID_FILE)) as file:

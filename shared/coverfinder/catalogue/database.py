@@ -25,6 +25,7 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 
 _MAX_BOUND_VALUES = 32_766  # SQLite's default limit for one statement
 _UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EPERM)
+_NOT_OURS = "is not the one that this folder held (to use it all the same, restore that very file)"
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -227,7 +228,7 @@ class Catalogue:
             if not applied:
                 raise DamagedCatalogueError(self.folder, "has been emptied, or replaced by another kind of file")
             if expected_id and self.folder_id() != expected_id:
-                raise DamagedCatalogueError(self.folder, "is not the one that this folder held")
+                raise DamagedCatalogueError(self.folder, _NOT_OURS)
         return applied == steps().keys()
 
     def _upgrade(self) -> None:

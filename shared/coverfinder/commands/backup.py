@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from coverfinder.backup.archive import backup_chunks, backup_name
-from coverfinder.backup.damage import REMEDY, BadFile
+from coverfinder.backup.damage import MOST_LISTED, REMEDY, BadFile
 from coverfinder.backup.restoring import restore_backup
 from coverfinder.base.errors import DamagedFileError, InvalidInputError, NotFoundError
 from coverfinder.base.files import replacing
@@ -16,8 +16,6 @@ from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.commands.output import progress_bars, say
 from coverfinder.indexing.updating import update_index
-
-_MOST_LISTED = 20
 
 
 @click.command()
@@ -85,7 +83,7 @@ def init(settings: Settings) -> None:
 
 
 def _fail_for(bad: list[BadFile], otherwise: str) -> None:
-    for file in bad[:_MOST_LISTED]:
+    for file in bad[:MOST_LISTED]:
         say(str(file))
     if bad:
         count = "1 picture is" if len(bad) == 1 else f"{len(bad):,} pictures are"
