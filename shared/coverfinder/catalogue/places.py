@@ -12,7 +12,7 @@ def ensure_place(catalogue: Catalogue, name: str) -> int:
     """The place of that name, whatever its case and spacing; it is created if need be."""
     name = place_name(name)
     with catalogue.transaction():
-        return _named(catalogue, name) or catalogue.value(
+        return place_called(catalogue, name) or catalogue.value(
             "INSERT INTO places (name, key) VALUES (?, ?) RETURNING id", (name, name_key(name))
         )
 
@@ -33,13 +33,12 @@ def name_of_place(catalogue: Catalogue, place_id: int) -> str:
     raise NotFoundError(f"There is no place {place_id}; it may have been deleted.")
 
 
-def find_place(catalogue: Catalogue, name: str) -> int | None:
-    """For a photo: the place of that name or, if there is none, the one that had it until a short while ago."""
-    name = place_name(name)
-    return _named(catalogue, name) or catalogue.value(
+def place_once_called(catalogue: Catalogue, name: str) -> int | None:
+    """The place that had this name until a short while ago."""
+    return catalogue.value(
         f"""SELECT places.id FROM former_place_names former JOIN places ON places.id = place_id WHERE former.key = ?
             AND renamed_at > strftime('%Y-%m-%dT%H:%M:%SZ', 'now', '-{FORMER_NAME_HOURS} hours')""",
-        (name_key(name),),
+        (name_key(place_name(name)),),
     )
 
 
@@ -47,7 +46,7 @@ def rename_place(catalogue: Catalogue, place_id: int, name: str) -> None:
     name = place_name(name)
     with recorded(catalogue, "place") as action:
         action.what = f"Renamed {name_of_place(catalogue, place_id)} to {name}"
-        if _named(catalogue, name) not in (None, place_id):
+        if place_called(catalogue, name) not in (None, place_id):
             raise InvalidInputError(f"Another place is already called “{name}”.")
         catalogue.execute("UPDATE places SET name = ?, key = ? WHERE id = ?", (name, name_key(name), place_id))
 
@@ -59,5 +58,6 @@ def delete_place(catalogue: Catalogue, place_id: int) -> None:
         catalogue.execute("DELETE FROM places WHERE id = ?", (place_id,))
 
 
-def _named(catalogue: Catalogue, name: str) -> int | None:
+def place_called(catalogue: Catalogue, name: str) -> int | None:
+    name = place_name(name)
     return catalogue.value("SELECT id FROM places WHERE key = ? OR name = ?", (name_key(name), name))

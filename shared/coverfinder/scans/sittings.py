@@ -9,11 +9,11 @@ from coverfinder.catalogue.history.actors import acting_as, current_actor, curre
 from coverfinder.catalogue.history.entries import touched_rows
 from coverfinder.catalogue.history.recording import Action, recorded_in_parts
 from coverfinder.catalogue.history.wording import counted
-from coverfinder.catalogue.places import ensure_place, find_place, is_place
+from coverfinder.catalogue.places import ensure_place, is_place, place_called, place_once_called
 from coverfinder.scans.store.scans import get_scan, open_scan
 
 
-def scan_for_photos(catalogue: Catalogue, name: str | None, place_id: int | None = None) -> int:
+def scan_for_photos(catalogue: Catalogue, name: str, place_id: int | None = None, exact_name: bool = False) -> int:
     """The open scan of the place that photos were taken at, whatever it is called by now.
 
     If it has been deleted, they go to a scan without a place, which waits for one.
@@ -21,7 +21,8 @@ def scan_for_photos(catalogue: Catalogue, name: str | None, place_id: int | None
     with catalogue.transaction():
         if place_id:
             return open_scan(catalogue, place_id if is_place(catalogue, place_id) else None)
-        return open_scan(catalogue, (find_place(catalogue, name) or ensure_place(catalogue, name)) if name else None)
+        renamed_id = None if exact_name or place_called(catalogue, name) else place_once_called(catalogue, name)
+        return open_scan(catalogue, renamed_id or ensure_place(catalogue, name))
 
 
 @contextmanager

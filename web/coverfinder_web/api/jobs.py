@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from coverfinder.base.errors import NotFoundError, TooLargeError
 from coverfinder.catalogue.place_names import place_name
-from coverfinder.catalogue.places import find_place
+from coverfinder.catalogue.places import place_called, place_once_called
 from coverfinder.jobs.records import MATCH, Job
 from coverfinder.jobs.uploads import uploads_of
 from coverfinder_web.context import catalogue, folder, jobs
@@ -32,6 +32,7 @@ class PhotoJob(BaseModel):
     together: bool = Field(False, description="The photos show the same books")
     place: str | None = Field(None, description="Record what stands at the place of this name")
     place_id: Id | None = Field(None, description="Or at this place, whatever it is called by then")
+    new_place: bool = Field(False, description="`place` does not mean one that was called so until lately")
     scan: Id | None = Field(None, description="Add the photos to this scan")
     find: Id | None = Field(None, description="Point to this book")
     key: str | None = Field(None, max_length=200, description="Sent again, it gives the first job, not a second")
@@ -65,7 +66,7 @@ def upload_photos(form: PhotoJob) -> JobReply:
     check_queue(job.queue)
     check_any_picture(form.photo)
     if form.place and not form.place_id:  # so that the photos follow the place, should it be renamed or deleted
-        job.arguments["use"]["place_id"] = find_place(catalogue(), form.place)
+        job.arguments["use"] |= _pinned(form.place, form.new_place)
     return accepted(add_with_files(job, form.photo))
 
 
@@ -85,6 +86,13 @@ def show_photo(job_id: str, number: int) -> Response:
         with _one_converting:
             uploads[number].make_shown()
     return send_file(uploads[number].shown, "image/jpeg")
+
+
+def _pinned(name: str, is_new: bool) -> dict[str, Any]:
+    if place_id := place_called(catalogue(), name):
+        return {"place_id": place_id}
+    renamed_id = place_once_called(catalogue(), name)
+    return {"exact_name": renamed_id is not None} if is_new else {"place_id": renamed_id}
 
 
 def _job(job_id: str) -> Job:

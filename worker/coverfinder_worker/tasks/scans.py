@@ -20,7 +20,12 @@ if TYPE_CHECKING:
 
 @task(USE_RESULTS)
 def use_results(
-    run: Attempt, place: str | None, scan: int | None, find: int | None, place_id: int | None = None
+    run: Attempt,
+    place: str | None,
+    scan: int | None,
+    find: int | None,
+    place_id: int | None = None,
+    exact_name: bool = False,
 ) -> dict[str, Any]:
     outcome: dict[str, Any] = {}
     with Catalogue(run.folder) as catalogue:
@@ -28,7 +33,8 @@ def use_results(
             outcome["photos"] = _point(run, catalogue, find)
         if scan or place or place_id:
             with scanning(catalogue) as action:
-                scan_id = scan or scan_of_job(catalogue, run.job.id) or scan_for_photos(catalogue, place, place_id)
+                scan_id = scan or scan_of_job(catalogue, run.job.id)
+                scan_id = scan_id or scan_for_photos(catalogue, place or "", place_id, exact_name)
                 action.scan_id = scan_id
                 outcome.update(scan_id=scan_id, photo_ids=_record(run, catalogue, scan_id))
     return outcome

@@ -1,6 +1,7 @@
 """Writing a plan, and checking that the library still makes sense afterwards."""
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import partial
 
@@ -62,11 +63,13 @@ def check_for_doubles(catalogue: Catalogue, plan: Plan, since: Since) -> None:
         for key, spot in spots.rows(catalogue, added).items():
             if spot["place_id"] in places and spot["state"] != "gone":
                 raise ObstacleError(added[key])
-    if names := {_name(book) for (table, _), book in plan.inserts.items() if table == "editions"}:
-        added = since.added("editions")
-        for key, book in tracked_tables(catalogue)["editions"].rows(catalogue, added).items():
-            if _name(book) in names:
-                raise ObstacleError(added[key])
+    isbns = defaultdict(set)
+    for book in (book for (table, _), book in plan.inserts.items() if table == "editions"):
+        isbns[_name(book)].add(book["isbn"])
+    added = since.added("editions") if isbns else {}
+    for key, book in tracked_tables(catalogue)["editions"].rows(catalogue, added).items():
+        if _name(book) in isbns and (book["isbn"] is None or None in isbns[_name(book)]):
+            raise ObstacleError(added[key])
 
 
 _WITH_WRONG_COVER = """
@@ -85,7 +88,7 @@ _UNSOUND_SPOT = """
 
 
 def _name(book: Row) -> tuple[object, ...]:
-    return book["title_order"], book["author_order"], book["isbn"]
+    return book["title_order"], book["author_order"]
 
 
 def _attempt(writes: Collection[Callable[[], None]]) -> list[Callable[[], None]]:

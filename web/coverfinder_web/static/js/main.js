@@ -8,6 +8,7 @@ import { bookPage } from "./pages/book.js";
 import { burstPage } from "./pages/burst.js";
 import { changesPage } from "./pages/changes.js";
 import { failurePage } from "./pages/failure.js";
+import { historyPage } from "./pages/history.js";
 import { homePage } from "./pages/home.js";
 import { libraryPage } from "./pages/library.js";
 import { identifyPage } from "./pages/identify.js";
@@ -23,6 +24,7 @@ import { scanPage } from "./pages/scan.js";
 import { sourcesPage } from "./pages/sources.js";
 import { showTabs } from "./parts/tabs.js";
 import { watchForTrouble } from "./parts/trouble.js";
+import { offerUndoAfterChanges } from "./parts/undoing.js";
 
 const PAGES = {
   "/": homePage,
@@ -40,6 +42,7 @@ const PAGES = {
   "/more": morePage,
   "/sources": sourcesPage,
   "/reference": referencePage,
+  "/history": historyPage,
   "/outbox": outboxPage,
 };
 
@@ -47,6 +50,7 @@ const PAGES = {
 addEventListener("hashchange", () => location.hash.startsWith("#pair=") && location.reload());
 await pair(document.getElementById("page"));
 connection.addEventListener("unpaired", () => location.reload()); // the token was changed; the outbox is kept
+offerUndoAfterChanges();
 await startOutbox();
 showTabs(document.getElementById("tabs"));
 watchForTrouble(document.getElementById("trouble"));

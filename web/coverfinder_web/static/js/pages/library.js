@@ -114,7 +114,7 @@ export async function libraryPage({ query: { where, ...view } }) {
     show();
   }
 
-  const bar = bulkBar({ pickPage, fromPlace: () => view.place, ondone: () => load().then(() => setPicking(false)) });
+  const bar = bulkBar({ pickPage, view, ondone: () => load().then(() => setPicking(false)) });
   const filters = Object.entries(FILTERS).map(([filter, label]) =>
     h("button.chip", { type: "button", "data-filter": filter, onclick: () => change({ filter }) }, label),
   );

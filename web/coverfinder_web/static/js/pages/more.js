@@ -8,7 +8,7 @@ import { count } from "../core/words.js";
 import { header, row, rows, section, tag } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { confirmSheet, sheet } from "../parts/sheets.js";
-import { toast } from "../parts/toasts.js";
+import { addToToast } from "../parts/toasts.js";
 import { referenceRow } from "./reference.js";
 
 const download = (lead, title, detail, target) =>
@@ -26,6 +26,7 @@ export async function morePage() {
     header("More"),
     rows(
       row({ lead: "plus", title: "Add books", detail: "Import a list, add covers, or type", target: link("/add") }),
+      row({ lead: "undo", title: "History", detail: "See and undo any change", target: link("/history") }),
       row({ lead: "globe", title: "Sources", detail: "Where covers come from, every night", target: link("/sources") }),
       referenceRow(),
       sample?.books > 0 &&
@@ -61,8 +62,8 @@ export async function morePage() {
 }
 
 async function removeSample() {
-  const { removed, kept } = await remove("/api/sample");
-  toast(`Removed ${count(removed, "book")}${kept ? `, and kept ${kept} that you have put to use` : ""}`);
+  const { kept } = await remove("/api/sample");
+  if (kept) addToToast({ detail: `Kept ${count(kept, "book")} that you have put to use.` });
   refresh();
 }
 

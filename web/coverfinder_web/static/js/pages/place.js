@@ -74,7 +74,7 @@ export async function placePage({ id, signal }) {
   watchOutbox((entry) => (entry.reply || entry.job?.outcome) && attempt(load), signal);
   const detail = count(place.copies, "book");
   const actions = buttons(
-    button(place.scanned_at ? "Scan again" : "Scan", link("/scan", { place: place.name }), {
+    button(place.scanned_at ? "Scan again" : "Scan", link("/scan", { place: place.name, place_id: place.id }), {
       variant: "primary.small",
       symbol: "scan",
     }),
@@ -100,7 +100,8 @@ async function rename({ id, name }) {
 }
 
 async function deletePlace({ id, name }) {
-  const consequence = "Its photos are deleted. Its books stay in your library, without a place.";
+  const consequence =
+    "Its scans go too. Its books stay in your library, without a place. You can undo this in History.";
   if (await confirmSheet(`Delete ${name}?`, consequence, "Delete", () => remove(`/api/places/${id}`)))
     goInstead("/places");
 }

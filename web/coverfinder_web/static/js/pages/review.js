@@ -1,6 +1,6 @@
 // The one queue of doubts from all scans, a card at a time, by touch or by keyboard.
 
-import { get, post } from "../core/api.js";
+import { get } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { discard, outbox, watchOutbox } from "../core/outbox.js";
 import { link } from "../core/router.js";
@@ -12,6 +12,7 @@ import { button, emptyState, header, row, rows } from "../parts/controls.js";
 import { cropUrl, isOpenLibraryOn, namingCard, sendAnswer, spotPath } from "../parts/naming.js";
 import { recount } from "../parts/tabs.js";
 import { attempt, toast } from "../parts/toasts.js";
+import { undo as undoEntry, watchUndoing } from "../parts/undoing.js";
 
 const BATCH = 40;
 
@@ -19,10 +20,12 @@ export async function reviewPage({ query, signal }) {
   const scope = { place: query.place && Number(query.place), scan: query.scan && Number(query.scan) };
   const [summary, card] = [h("span", { role: "status" }), h("div.stack")];
   const answered = new Set(); // ids of spots, which a reply that was already under way may still list
-  const actions = []; // to undo: { spot, entry } for an answer, { undoId } for accept-all
+  const actions = []; // made on this page: { spot, entry } for an answer, { undoId } for accept-all
   const skipped = [];
-  let [queue, left, acceptable, canUndo] = [[], 0, 0, false];
+  let [queue, left, acceptable] = [[], 0, 0];
 
+  const entryIdOf = ({ entry, undoId }) => entry?.reply?.undo_id ?? undoId;
+  const lastAction = () => actions.findLast((action) => !action.undone);
   const isAnswered = (spot) =>
     answered.has(spot.id) || outbox().some((entry) => !entry.error && entry.path === spotPath(spot));
 
@@ -32,7 +35,6 @@ export async function reviewPage({ query, signal }) {
     queue = [...queue, ...open.filter(({ id }) => ![...queue, ...skipped].some((spot) => spot.id === id))];
     left = reply.total - settled.length;
     acceptable = reply.acceptable - settled.filter((spot) => spot.suggestion).length;
-    canUndo = reply.can_undo;
     for (const spot of open) new Image().src = cropUrl(spot); // so that the review goes on without Wi-Fi
   }
 
@@ -47,25 +49,46 @@ export async function reviewPage({ query, signal }) {
     queue = queue.filter((other) => other !== spot);
     left -= 1;
     acceptable -= spot.suggestion ? 1 : 0;
-    actions.push({ spot, entry: await sendAnswer(spot, answer, label) });
     toast(answer.not_a_book ? label : `Saved: ${label}`, { action: { label: "Undo", run: undo } });
+    actions.push({ spot, entry: await sendAnswer(spot, answer, label) });
     await advance();
   }
 
+  /** Only what was done on this page. Anything older is under History, where it can be seen first. */
   async function undo() {
-    const { spot, entry, undoId } = actions.at(-1) ?? {};
+    const action = lastAction();
+    if (!action) return;
+    const { entry } = action;
     while (entry && !entry.reply && !entry.error && !outbox().some((waiting) => waiting.method && waiting.delay))
       await sleep(50);
-    let restored = [spot];
-    if (entry && !entry.reply) await discard(entry);
-    else ({ spots: restored } = await post("/api/review/undo", { undo_id: entry?.reply.undo_id ?? undoId }));
-    actions.pop();
-    for (const { id } of restored) answered.delete(id);
-    const doubts = restored.filter(({ state }) => state === "doubt");
-    queue = [...doubts, ...queue];
-    left += doubts.length;
+    action.undone = true; // even if it is refused, so that the next tap reaches the one before
+    if (entryIdOf(action)) return undoEntry(entryIdOf(action)).finally(show);
+    if (!entry || entry.reply) {
+      toast("That answer changed nothing, since another device had given it first.");
+      return show();
+    }
+    await discard(entry);
+    toast(`Undone: ${entry.label}`);
+    await askAgain(action.spot);
+  }
+
+  async function askAgain(spot) {
+    answered.delete(spot.id);
+    queue = [spot, ...queue.filter(({ id }) => id !== spot.id)];
+    left += 1;
     await load().catch(() => {}); // exact counts can wait for the connection
-    toast("Undone");
+    recount();
+    show();
+  }
+
+  async function follow({ id, undone }) {
+    const action = actions.find((own) => entryIdOf(own) === id);
+    if (action) action.undone = undone;
+    if (action?.spot && undone) return askAgain(action.spot);
+    answered.clear();
+    queue = [];
+    skipped.length = 0;
+    await load();
     recount();
     show();
   }
@@ -79,7 +102,6 @@ export async function reviewPage({ query, signal }) {
     queue = [];
     skipped.length = 0;
     await load();
-    toast(`${count(reply.accepted, "book")} accepted`, { action: { label: "Undo", run: undo } });
     recount();
     show();
   }
@@ -102,7 +124,7 @@ export async function reviewPage({ query, signal }) {
       variant: "quiet.small",
       symbol: "undo",
       "data-key": "u",
-      disabled: !actions.length && !canUndo,
+      disabled: !lastAction(),
     });
     if (!spot) fill(card, ending(!undoButton.disabled && undoButton));
     else {
@@ -187,6 +209,7 @@ export async function reviewPage({ query, signal }) {
     load(),
   ]);
   card.tabIndex = -1;
+  watchUndoing((entry) => attempt(() => follow(entry)), signal);
   addEventListener("keydown", onkeydown, { signal });
   watchOutbox((entry) => {
     const refused = actions.find((action) => action.entry === entry && entry.error);

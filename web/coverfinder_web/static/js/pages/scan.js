@@ -22,10 +22,11 @@ import {
   section,
 } from "../parts/controls.js";
 import { nameSpot, outlineButton } from "../parts/naming.js";
-import { choosePlace, isSamePlace, placeHeader } from "../parts/places.js";
+import { choosePlace, isSamePlace, knownPlaceId, placeHeader } from "../parts/places.js";
 import { journey, outboxRow } from "../parts/sending.js";
 import { confirmSheet } from "../parts/sheets.js";
 import { inReadingOrder, shelfView } from "../parts/shelf-view.js";
+import { watchUndoing } from "../parts/undoing.js";
 import { localPhoto, storedPhoto } from "../parts/viewer.js";
 
 const TIPS = "Fill the frame with one shelf, square on. Let the photos overlap: each book still counts once.";
@@ -42,12 +43,13 @@ export async function startScan() {
     );
   const place = await choosePlace("Scan a place", { extra: recognise });
   if (place === true) go("/scan", { id: (await post("/api/scans")).id });
-  else if (place) go("/scan", { place });
+  else if (place) go("/scan", { place, place_id: knownPlaceId(place) });
 }
 
 /** Opened by a place's name, it needs no connection: the scan's id is learned when its first photo is recorded. */
 export async function scanPage({ query, signal }) {
-  let { id, place: name } = query;
+  let { id, place: name, place_id: placeId } = query;
+  const names = new Set(name && [name]); // that the place has had while this page was open
   let scan = null;
   let advice = [];
   const [sending, findings] = [h("div.stack.tight", { role: "status" }), h("div.stack")];
@@ -62,12 +64,10 @@ export async function scanPage({ query, signal }) {
   const top = h("div");
   const drawTop = redrawing(top, (title) => placeHeader(title, { actions: done }));
 
-  const mine = () =>
-    outbox().filter(
-      (entry) =>
-        isPhotos(entry) &&
-        (entry.fields.place ? isSamePlace(entry.fields.place, name) : id && String(entry.fields.scan) === String(id)),
-    );
+  const isSameId = (a, b) => a != null && String(a) === String(b);
+  const isOurs = ({ place, place_id: at, scan: into }) =>
+    place ? isSameId(at, placeId) || [...names].some((known) => isSamePlace(place, known)) : isSameId(into, id);
+  const mine = () => outbox().filter((entry) => isPhotos(entry) && isOurs(entry.fields));
   const drawSending = redrawing(sending, (progress, refused, notes) => [
     progress && progressBar(...progress),
     rows(
@@ -103,7 +103,8 @@ export async function scanPage({ query, signal }) {
   }
 
   async function fetchScan() {
-    id ??= (await get("/api/scans", { open: true })).scans.find((open) => isSamePlace(open.place?.name, name))?.id;
+    const isOfPlace = ({ place }) => (placeId ? isSameId(place?.id, placeId) : isSamePlace(place?.name, name));
+    id ??= (await get("/api/scans", { open: true })).scans.find(isOfPlace)?.id;
     return id && get(`/api/scans/${id}`);
   }
 
@@ -111,8 +112,9 @@ export async function scanPage({ query, signal }) {
     if (!fresh || signal.aborted) return;
     const grown = fresh.photos.length > (scan?.photos.length ?? 0);
     scan = fresh;
-    name ??= scan.place?.name;
-    rewrite("/scan", { id, place: name });
+    [name, placeId] = [scan.place?.name, scan.place?.id];
+    if (name) names.add(name);
+    rewrite("/scan", { id, place: name, place_id: placeId });
     const items = scan.photos.flatMap(outlinesOf);
     if (scan.photos.length)
       view.update(
@@ -130,7 +132,8 @@ export async function scanPage({ query, signal }) {
   const reload = () => load().catch(() => {}); // the banner reports a lost connection, and the next turn tries again
 
   async function add(files) {
-    for (const file of files) await sendPhotos([file], name ? { place: name } : { scan: id });
+    const where = name ? { place: name, place_id: placeId, new_place: !placeId } : { scan: id };
+    for (const file of files) await sendPhotos([file], where);
     const preview = !scan?.photos.length && (await localPhoto(files[0], signal));
     if (preview && !scan?.photos.length) view.update([{ ...preview, outlines: [], working: true }], []);
   }
@@ -141,6 +144,13 @@ export async function scanPage({ query, signal }) {
     await load();
   }
 
+  /** Undoing its only photo takes the scan with it, and a place that it had made. */
+  function startAfresh(error) {
+    if (error.status !== 404) return;
+    if (name) goInstead("/scan", { place: name });
+    else goInstead("/places");
+  }
+
   async function finish() {
     if (mine().some((entry) => !entry.error)) return goInstead("/places"); // it closes by itself after its last photo
     const { place, doubts } = await post(`/api/scans/${id}/finish`);
@@ -149,7 +159,8 @@ export async function scanPage({ query, signal }) {
   }
 
   async function discardScan() {
-    const consequence = "Its photos are deleted, and with them whatever only they showed.";
+    const consequence =
+      "Whatever only its photos showed is taken back, with your answers. Books that you have typed or worked on stay.";
     if (!(await confirmSheet("Discard this scan?", consequence, "Discard", () => remove(`/api/scans/${id}`)))) return;
     await Promise.all(mine().map(discard));
     goInstead("/places");
@@ -157,16 +168,14 @@ export async function scanPage({ query, signal }) {
 
   watchOutbox(async (entry) => {
     const { fields, job } = entry;
-    if (
-      job?.outcome?.scan_id &&
-      (fields.place ? isSamePlace(fields.place, name) : String(fields.scan) === String(id))
-    ) {
+    if (job?.outcome?.scan_id && isOurs(fields)) {
       id = job.outcome.scan_id;
       advice = job.results.map((result) => result.advice ?? result.error?.message).filter(Boolean);
     }
     if (job?.outcome || "reply" in entry) await reload();
     show();
   }, signal);
+  watchUndoing(() => load().catch(startAfresh), signal);
   await load().catch((error) => (name && error.passing ? null : Promise.reject(error)));
   show();
   repeat(signal, () => (scan?.place && scan.waiting ? 400 : 3000), reload); // other phones may add to it too

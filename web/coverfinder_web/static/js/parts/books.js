@@ -8,7 +8,7 @@ import { byline, joinAuthors, splitAuthors } from "../core/words.js";
 import { field, iconButton, notice, row, rows, searchBox, tag } from "./controls.js";
 import { icon } from "./icons.js";
 import { formSheet, sheet } from "./sheets.js";
-import { toast } from "./toasts.js";
+import { addToToast } from "./toasts.js";
 
 const CLOTHS = 8; // the colours of .cloth-N
 export const TYPING_PAUSE_MS = 120;
@@ -88,7 +88,7 @@ export function readBookFields({ title, authors, isbn }) {
 export function addBookSheet(draft) {
   return formSheet("Add a book", bookFields(draft), "Add", async (values) => {
     const book = await post("/api/books", readBookFields(values));
-    toast(`${book.title} is in your library`, { action: { label: "Open", run: () => go(`/books/${book.id}`) } });
+    addToToast({ action: { label: "Open", run: () => go(`/books/${book.id}`) } });
   });
 }
 

@@ -6,12 +6,23 @@ import { byline, count, dotted, splitAuthors } from "../core/words.js";
 import { authorsField, cover } from "./books.js";
 import { button, field, row, rows } from "./controls.js";
 import { choosePlace } from "./places.js";
-import { confirmSheet, formSheet } from "./sheets.js";
-import { toast } from "./toasts.js";
+import { formSheet } from "./sheets.js";
 
 const idsOf = (books) => books.map((book) => book.id);
 
-export function editionFields({ series, publisher, year, tags } = {}) {
+const splitTags = (text) =>
+  text
+    .split(",")
+    .map((name) => name.trim())
+    .filter(Boolean);
+
+/** The books that an action is about. Some may have been picked on other pages, or under another search. */
+function listed(books) {
+  const lines = books.map((book) => h("li", book.title, book.authors.length > 0 && h("small", byline(book.authors))));
+  return h("ul.card.affected", { "aria-label": "The books", tabindex: 0 }, lines);
+}
+
+function sharedFields({ series, publisher, year } = {}) {
   return [
     field("Series", "series", { value: series }),
     h(
@@ -19,62 +30,74 @@ export function editionFields({ series, publisher, year, tags } = {}) {
       field("Publisher", "publisher", { value: publisher }),
       field("Year", "year", { value: year, type: "number" }),
     ),
-    field("Tags", "tags", { value: tags?.join(", "), hint: "Separate them with commas." }),
   ];
 }
 
+export function editionFields(book) {
+  const tags = field("Tags", "tags", { value: book.tags.join(", "), hint: "Separate them with commas." });
+  return [sharedFields(book), tags];
+}
+
 /** An empty field gives null, or an empty list. */
-export function readEditionFields({ series, publisher, year, tags }) {
+export function readEditionFields({ series, publisher, year, tags = "" }) {
   return {
     series: series.trim() || null,
     publisher: publisher.trim() || null,
     year: year ? Number(year) : null,
-    tags: tags
-      .split(",")
-      .map((name) => name.trim())
-      .filter(Boolean),
+    tags: splitTags(tags),
   };
 }
 
 /** Resolves to a place's name, to null for no place, or to undefined when dismissed. */
-export function chooseDestination(title) {
+export function chooseDestination(title, above) {
   return choosePlace(title, {
+    above,
     extra: (close) => rows(row({ lead: "close", title: "No place", target: () => close(null) })),
   });
 }
 
 export function deleteBooks(books) {
   const what = books.length === 1 ? books[0].title : count(books.length, "book");
-  const consequence = "Covers, copies and loans go too. This cannot be undone.";
-  return confirmSheet(`Delete ${what}?`, consequence, "Delete", async () => {
-    await post("/api/books/delete", { ids: idsOf(books) });
-    toast(`Deleted ${what}`);
-  });
+  const fields = [
+    books.length > 1 && listed(books),
+    h("p.muted", "Covers, copies and loans go too. You can undo this under More, in History."),
+  ];
+  const submit = () => post("/api/books/delete", { ids: idsOf(books) });
+  return formSheet(`Delete ${what}?`, fields, "Delete", submit, "primary.danger");
 }
 
-async function move(books, fromPlace) {
-  const place = await chooseDestination(`Move ${count(books.length, "book")} to`);
+async function move(books, { place: from, filter }) {
+  const unplaced = filter === "unplaced";
+  const only = unplaced ? "that have no place" : from && `at ${from}`;
+  const above = [listed(books), only && h("p.muted", `Only the copies ${only} move.`)];
+  const place = await chooseDestination(`Move ${count(books.length, "book")} to`, above);
   if (place === undefined) return false;
-  await post("/api/books/move", { ids: idsOf(books), place, from_place: fromPlace || undefined });
-  toast(place ? `Moved to ${place}` : "They now have no place");
+  await post("/api/books/move", { ids: idsOf(books), place, from_place: from || undefined, only_unplaced: unplaced });
   return true;
 }
 
 function edit(books) {
-  const fields = [h("p.muted", "What you leave empty stays as it is."), authorsField(), editionFields()];
-  return formSheet(`Edit ${count(books.length, "book")}`, fields, "Save", async (values) => {
+  const fields = [
+    listed(books),
+    h("p.muted", "What you leave empty stays as it is. Separate tags with commas."),
+    h("div.line", field("Add tags", "add_tags"), field("Remove tags", "remove_tags")),
+    authorsField(),
+    sharedFields(),
+  ];
+  return formSheet(`Edit ${count(books.length, "book")}`, fields, "Save", (values) => {
+    if (!Object.values(values).some((value) => value.trim())) throw new Error("Fill in at least one field.");
     const typed = { authors: splitAuthors(values.authors), ...readEditionFields(values) };
     const changes = Object.fromEntries(
       Object.entries(typed).filter(([, value]) => value !== null && value.length !== 0),
     );
-    if (!Object.keys(changes).length) throw new Error("Fill in at least one field.");
-    await post("/api/books/edit", { ids: idsOf(books), changes });
-    toast(`Changed ${count(books.length, "book")}`);
+    const tags = { add_tags: splitTags(values.add_tags), remove_tags: splitTags(values.remove_tags) };
+    return post("/api/books/edit", { ids: idsOf(books), changes, ...tags });
   });
 }
 
 function merge(books) {
-  const kept = books.find((book) => !book.provisional) ?? books[0];
+  const kept =
+    books.find((book) => !book.provisional && !book.unchecked) ?? books.find((book) => !book.provisional) ?? books[0];
   const choices = books.map((book) =>
     h(
       "label.row",
@@ -87,14 +110,13 @@ function merge(books) {
     h("p.muted", "They become one book, with all their covers and places. Whose details should it keep?"),
     rows(choices),
   ];
-  return formSheet(`Merge ${count(books.length, "book")}`, fields, "Merge", async ({ into }) => {
-    const { title } = await post("/api/books/merge", { ids: idsOf(books), into: Number(into) });
-    toast(`Merged into ${title}`);
-  });
+  return formSheet(`Merge ${count(books.length, "book")}`, fields, "Merge", ({ into }) =>
+    post("/api/books/merge", { ids: idsOf(books), into: Number(into) }),
+  );
 }
 
-/** `update(books)` tells it what is picked. `fromPlace()` limits a move to the copies that stand there. */
-export function bulkBar({ pickPage, fromPlace, ondone }) {
+/** `update(books)` tells it what is picked. A move takes only the copies that the library's `view` shows. */
+export function bulkBar({ pickPage, view, ondone }) {
   const element = h("div.dock.bulk");
   function update(books) {
     const action = (label, symbol, run, least = 1) =>
@@ -112,7 +134,7 @@ export function bulkBar({ pickPage, fromPlace, ondone }) {
       ),
       h(
         "div.buttons",
-        action("Move", "pin", () => move(books, fromPlace())),
+        action("Move", "pin", () => move(books, view)),
         action("Edit", "edit", edit),
         action("Merge", "merge", merge, 2),
         action("Delete", "trash", deleteBooks),

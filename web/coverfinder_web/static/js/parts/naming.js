@@ -69,15 +69,14 @@ export function namingCard(spot, decide, { openLibrary = false } = {}) {
   }
 
   function type() {
-    return formSheet(
-      "Type its details",
-      bookFields({ ...reading, title: reading.title ?? reading.text }),
-      "Save",
-      (values) => {
-        const { book, body } = draftChoice(readBookFields(values));
-        return answer(body, book.title);
-      },
-    );
+    const fields = bookFields(spot.book ?? { ...reading, title: reading.title ?? reading.text });
+    return formSheet(spot.book ? "Correct its details" : "Type its details", fields, "Save", (values) => {
+      const typed = readBookFields(values);
+      // The form came filled in, so an ISBN that was left there says nothing of a title that was changed.
+      const isbn = spot.book && typed.isbn === spot.book.isbn && typed.title ? undefined : typed.isbn;
+      const { book, body } = draftChoice(typed);
+      return answer({ ...body, isbn }, book.title);
+    });
   }
 
   showChoices();
@@ -146,8 +145,8 @@ export async function nameSpot(spot) {
     namingCard(
       spot,
       async (answer, label) => {
+        toast(`Saving: ${label}`); // until the server says what it has changed
         close(await sendAnswer(spot, answer, label));
-        toast(`Saved: ${label}`);
       },
       { openLibrary },
     ),

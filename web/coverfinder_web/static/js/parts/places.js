@@ -29,6 +29,8 @@ export async function loadPlaces() {
   return known;
 }
 
+export const knownPlaceId = (name) => known?.find((place) => isSamePlace(place.name, name))?.id;
+
 export function placeRow(place, target, title = place.name) {
   const waiting = place.doubts + place.changes;
   return row({
@@ -43,7 +45,7 @@ export function placeRow(place, target, title = place.name) {
 }
 
 /** Resolves to the name of a known or new place, or to undefined. `extra(close)` may add further choices. */
-export function choosePlace(title, { value = "", extra } = {}) {
+export function choosePlace(title, { value = "", extra, above } = {}) {
   return sheet(title, (close) => {
     const choices = h("div.choices.stack.tight");
     function show() {
@@ -61,7 +63,7 @@ export function choosePlace(title, { value = "", extra } = {}) {
     });
     show();
     loadPlaces().then(show, () => {});
-    return [form(({ place }) => close(place.trim()), name, submitButton("Use this name")), choices];
+    return [above, form(({ place }) => close(place.trim()), name, submitButton("Use this name")), choices];
   });
 }
 

@@ -7,6 +7,7 @@ import { sleep } from "../core/timing.js";
 import { number } from "../core/words.js";
 import { button, iconButton, progressBar, row } from "./controls.js";
 import { confirmSheet } from "./sheets.js";
+import { offerUndoOfJob } from "./undoing.js";
 
 /** `[label, share]` for a progress bar. */
 export function journey(entry) {
@@ -32,6 +33,7 @@ export async function outcomeOf(job, area) {
       await sleep(250);
       job = await get(job.url).catch((error) => (error.passing ? job : Promise.reject(error)));
     }
+    offerUndoOfJob(job);
     return job.outcome;
   } finally {
     fill(area);

@@ -51,7 +51,7 @@ export function formSheet(title, fields, label, submit, variant = "primary") {
   );
 }
 
-/** Ask before something that cannot be undone, and do it. */
+/** Ask before something drastic, and do it. */
 export function confirmSheet(title, consequence, label, action) {
   return formSheet(title, h("p.muted", consequence), label, action, "primary.danger");
 }

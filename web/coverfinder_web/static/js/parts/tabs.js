@@ -12,7 +12,7 @@ const TABS = [
   { label: "Library", symbol: "library", path: "/library", within: /^\/(library|books|add)/ },
   { label: "Places", symbol: "shelves", path: "/places", within: /^\/(places|scan)/ },
   { label: "Review", symbol: "review", path: "/review", within: /^\/(review|changes)/ },
-  { label: "More", symbol: "more", path: "/more", within: /^\/(more|sources|outbox)/ },
+  { label: "More", symbol: "more", path: "/more", within: /^\/(more|history|sources|outbox)/ },
 ];
 
 const badge = h("span.badge", { hidden: true });

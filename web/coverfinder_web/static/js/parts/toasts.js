@@ -3,21 +3,30 @@
 import { fill, h } from "../core/dom.js";
 
 const area = document.getElementById("toasts");
+const READING_MS_A_LETTER = 60;
 
-/** `action` is an optional `{ label, run }`, such as Undo. */
-export function toast(message, { action, failure = false } = {}) {
-  const act = () => {
-    element.remove();
-    attempt(action.run);
-  };
+let shown;
+
+/** Each of `actions` is `{ label, run }`. The toast goes with its page, unless one of them works `anywhere`. */
+export function toast(message, { action, actions = action ? [action] : [], detail, failure = false } = {}) {
+  const control = ({ label, run }) =>
+    h("button", { type: "button", onclick: () => (element.remove(), attempt(run)) }, label);
   const element = h(
     failure ? "div.toast.failure" : "div.toast",
-    h("span", message),
-    action && h("button", { type: "button", onclick: act }, action.label),
+    h("span", message, detail && h("small", detail)),
+    actions.map(control),
   );
   fill(area, element);
-  if (action) addEventListener("hashchange", () => element.remove(), { once: true }); // it acts on this page
-  setTimeout(() => element.remove(), failure || action ? 7000 : 3000);
+  shown = { element, message, actions };
+  if (actions.length && !actions.some(({ anywhere }) => anywhere))
+    addEventListener("hashchange", () => element.remove(), { once: true });
+  const least = failure || actions.length ? 7000 : 3000;
+  setTimeout(() => element.remove(), Math.max(least, READING_MS_A_LETTER * element.textContent.length));
+}
+
+/** Adds to the toast that a change has just brought up. */
+export function addToToast({ detail, action }) {
+  if (shown?.element.isConnected) toast(shown.message, { detail, actions: [action, ...shown.actions].filter(Boolean) });
 }
 
 /** Run `action`, and say so if it fails. */
