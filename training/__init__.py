@@ -1,0 +1,1 @@
+"""Seeded scripts that make the models and word lists that the package ships."""

@@ -1,0 +1,1 @@
+"""Draws shelves, and trains the network that outlines books on them."""

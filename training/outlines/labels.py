@@ -1,0 +1,38 @@
+"""Pictures with their books' outlines, and the real shelves that are labelled so."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from coverfinder.photos.geometry import side_lengths
+
+SPINE, COVER, UNSURE = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    pixels: np.ndarray  # RGB
+    quads: np.ndarray  # (n, 4, 2) float32; a spine's first side is a long one
+    kinds: np.ndarray  # (n,)
+    has_covers: bool = True  # whether its covers are labelled
+
+
+def read_shelves(folder: Path) -> list[Labelled]:
+    """From `images/` and `labels/` in YOLO's polygon format: a class, then each x and y as shares of the size."""
+    shelves = []
+    for path in sorted((folder / "images").iterdir()):
+        pixels = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
+        lines = (folder / "labels" / f"{path.stem}.txt").read_text().splitlines()
+        polygons = [np.array(line.split()[1:], float).reshape(-1, 2) * pixels.shape[1::-1] for line in lines]
+        quads = np.array([_as_quad(polygon.astype(np.float32)) for polygon in polygons], np.float32).reshape(-1, 4, 2)
+        shelves.append(Labelled(pixels, quads, np.full(len(quads), SPINE, np.int8), has_covers=False))
+    return shelves
+
+
+def _as_quad(polygon: np.ndarray) -> np.ndarray:
+    hull = cv2.convexHull(polygon).reshape(-1, 2)
+    quad = hull if len(hull) == 4 else cv2.boxPoints(cv2.minAreaRect(hull))
+    first, second = side_lengths(quad)
+    return quad if first > second else np.roll(quad, 1, axis=0)
