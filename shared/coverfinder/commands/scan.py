@@ -22,6 +22,7 @@ from coverfinder.recognition.results import PhotoResult
 from coverfinder.scans.records import Change
 from coverfinder.scans.reports import ScanReport, report_scan
 from coverfinder.scans.review import accept_all
+from coverfinder.scans.sittings import scanning
 from coverfinder.scans.store.scans import finish_scan, open_scan
 from coverfinder.scans.store.spots import Doubts
 
@@ -49,7 +50,7 @@ def scan(settings: Settings, place: str, accept: bool, as_json: bool, photos: tu
         PhotoFailures(photos, as_json, **NOTHING_FOUND, changes=[]) as failures,
         Catalogue(settings.folder) as catalogue,
     ):
-        with progress_bars() as progress:
+        with progress_bars() as progress, scanning(catalogue) as action:
             update_index(settings.folder, progress)
             finder, shelves = Finder(settings), ShelfIndex(settings.folder)
             for done, path in enumerate(photos):
@@ -57,7 +58,7 @@ def scan(settings: Settings, place: str, accept: bool, as_json: bool, photos: tu
                 with failures.of(path):
                     photo = Photo(path)
                     (result,) = finder.match([photo])
-                    scan_id = scan_id or open_scan(catalogue, ensure_place(catalogue, name))
+                    scan_id = action.scan_id = scan_id or open_scan(catalogue, ensure_place(catalogue, name))
                     photo_id = store_photo(catalogue, scan_id, photo, result)
                     settle_scan(catalogue, shelves, scan_id)
                     recorded.append((photo_id, result))
