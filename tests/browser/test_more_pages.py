@@ -1,11 +1,13 @@
 import zipfile
 
+from coverfinder.catalogue.database import Catalogue
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
 from coverfinder.sample.photos import display_photo
 from tests.support.service import until
 from tests.support.sites import Site, atom_book, atom_feed, jpeg_reply
+from tests.support.stored_files import store_cover
 
 
 def test_a_feed_that_wants_a_login_asks_for_one(phone):
@@ -101,3 +103,16 @@ def test_the_full_photo_is_fetched_only_for_a_zoom(phone, service):
     assert photo.get_attribute("src").endswith("small")
     phone.script("document.querySelector('[aria-label=\"Zoom in\"]').click()")
     phone.wait(lambda: photo.get_attribute("src").endswith("full"), "the full photo")
+
+
+def test_a_backup_with_a_damaged_cover_says_so(phone, service, tmp_path):
+    with Catalogue(service.folder) as catalogue:
+        cover = store_cover(catalogue, 1, "Silas Marner")
+    whole = cover.read_bytes()
+    cover.write_bytes(whole[:-9])
+    phone.open("/more")
+    phone.cdp("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(tmp_path))
+    phone.tap("Download a backup")
+    phone.sees("A cover of “Silas Marner” is damaged")
+    until(lambda: list(tmp_path.glob("*.zip")), "the backup")
+    cover.write_bytes(whole)

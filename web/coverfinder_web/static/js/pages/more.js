@@ -1,6 +1,6 @@
 // Getting data out, sources, and this device.
 
-import { get, remove } from "../core/api.js";
+import { get, remove, request, sentence } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { isDone, outbox } from "../core/outbox.js";
 import { link, refresh } from "../core/router.js";
@@ -8,11 +8,11 @@ import { count } from "../core/words.js";
 import { header, row, rows, section, tag } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { confirmSheet, sheet } from "../parts/sheets.js";
-import { addToToast } from "../parts/toasts.js";
+import { addToToast, attempt } from "../parts/toasts.js";
 import { referenceRow } from "./reference.js";
 
-const download = (lead, title, detail, target) =>
-  row({ lead, title, detail, target, download: true, trail: icon("download") });
+const download = (lead, title, detail, target, onclick) =>
+  row({ lead, title, detail, target, onclick, download: true, trail: icon("download") });
 
 export function offlineRow() {
   return download("phone", "Offline library", "One searchable page to keep on your phone", "/api/export.html");
@@ -42,6 +42,7 @@ export async function morePage() {
           "Download a backup",
           ["Everything, with covers and photos", ["Put it back with ", h("code", "coverfinder restore")]],
           "/api/backup",
+          () => attempt(warnOfBadPictures),
         ),
       ),
     ),
@@ -59,6 +60,15 @@ export async function morePage() {
       ),
     ),
   );
+}
+
+async function warnOfBadPictures() {
+  const { bad_files: bad, first } = await request("GET", "/api/backup/check", undefined, { patienceMs: 600_000 });
+  if (!bad) return;
+  await sheet(`${count(bad, "picture")} in this backup ${bad > 1 ? "are" : "is"} not sound`, () => [
+    rows(first.map((title) => row({ title: sentence(title) }))),
+    h("p.muted", "Everything else is in it. Add those pictures again, and keep your older backups until then."),
+  ]);
 }
 
 async function removeSample() {
