@@ -9,18 +9,22 @@ import numpy as np
 
 from coverfinder.index.title_index import TitleIndex
 from coverfinder.photos.areas import share_inside
-from coverfinder.photos.geometry import as_corners, project, rectangle
+from coverfinder.photos.geometry import as_corners, project, rectangle, side_lengths
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.pyramid import Pyramid
-from coverfinder.recognition.naming.choosing import Naming, name_faces, one_book
+from coverfinder.recognition.naming.choosing import Naming, name_faces
+from coverfinder.recognition.naming.recutting import one_book
 from coverfinder.recognition.naming.together import Homographies, combine
+from coverfinder.recognition.outlines.outliner import Outliner
 from coverfinder.recognition.reading.barcodes import Code, distinct, printed_isbns, read_barcodes
-from coverfinder.recognition.reading.faces import read_faces
+from coverfinder.recognition.reading.faces import read_faces, read_frame
 from coverfinder.recognition.reading.lettering import Face
 from coverfinder.recognition.reading.networks import Networks
-from coverfinder.recognition.results import Findings, Match, Unknown
+from coverfinder.recognition.results import SURE, Findings, Match, Unknown
 
 _ISBN_CONFIDENCE = 0.999
+_TAKEN_SHARE = 0.5
+_TITLE_LETTERS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,7 @@ class PhotoText:
     faces: list[Face]
     codes: list[Code]
     explained: Sequence[Match]
+    close_up: Face | None = None  # the whole photo, if no book was outlined in it
 
 
 class SpineRecogniser:
@@ -38,24 +43,30 @@ class SpineRecogniser:
 
     def __init__(self, models: Path | None = None, threads: int | None = None) -> None:
         self._networks = Networks(models, threads)
+        self._outliner = Outliner(threads)
 
     def read(self, photo: Photo, explained: Sequence[Match] = ()) -> PhotoText:
         """Everything but the `explained` books, which were found by sight."""
         taken = [np.array(match.corners) for match in explained]
         pyramid = Pyramid(photo)
-        faces = read_faces(self._networks, pyramid, taken)
-        codes = distinct(read_barcodes(pyramid) + printed_isbns([line for face in faces for line in face.lines]))
+        quads = [outline.quad for outline in self._outliner.find(pyramid)]
+        free = [quad for quad in quads if sum(share_inside(quad, other) for other in taken) < _TAKEN_SHARE]
+        faces = read_faces(self._networks, pyramid, free)
+        lettered = any(face.legible_letters > _TITLE_LETTERS for face in faces)
+        close_up = None if taken or lettered or len(faces) > 2 else read_frame(self._networks, pyramid)
+        lines = [line for face in (*faces, close_up) if face for line in face.lines]
+        codes = distinct(read_barcodes(pyramid) + printed_isbns(lines))
         codes = [code for code in codes if not any(_holds(quad, code) for quad in taken)]
-        return PhotoText(rectangle(photo.width, photo.height), faces, codes, explained)
+        return PhotoText(rectangle(photo.width, photo.height), faces, codes, explained, close_up)
 
     def name(self, reading: PhotoText, titles: TitleIndex) -> Findings:
-        return _findings(reading, name_faces(reading.faces, titles), titles)
+        return _findings(reading, _namings(reading, titles), titles)
 
     def name_together(
         self, readings: Sequence[PhotoText], titles: TitleIndex, homography: Homographies
     ) -> list[Findings]:
         """For views of the same books. `homography(i, j)` maps view i to view j, or is None if they share nothing."""
-        books = combine([name_faces(reading.faces, titles) for reading in readings], titles, homography)
+        books = combine([_namings(reading, titles) for reading in readings], titles, homography)
         found = []
         for view, reading in enumerate(readings):
             verdicts = [namings[view] for namings in books if view in namings]
@@ -65,6 +76,12 @@ class SpineRecogniser:
                     verdicts = _with_borrowed(reading, verdicts, verdict, project(here, verdict.face.quad))
             found.append(_findings(reading, verdicts, titles))
         return found
+
+
+def _namings(reading: PhotoText, titles: TitleIndex) -> list[Naming]:
+    """Any sign or page has lettering, so a close-up counts as a book only if it is surely a listed one."""
+    close = name_faces([reading.close_up], titles) if reading.close_up else []
+    return [naming for naming in close if naming.probability >= SURE] or name_faces(reading.faces, titles)
 
 
 def _with_borrowed(reading: PhotoText, verdicts: list[Naming], seen: Naming, quad: np.ndarray) -> list[Naming]:
@@ -81,10 +98,11 @@ def _findings(reading: PhotoText, verdicts: Sequence[Naming], titles: TitleIndex
     found: list[Match | Unknown] = []
     left = list(verdicts)
     used: list[tuple[str, np.ndarray]] = []
-    for code in reading.codes:
+    for code in sorted(reading.codes, key=lambda code: titles.with_isbn(code.isbn) is None):
         if any(isbn == code.isbn and _holds(quad, code) for isbn, quad in used):
             continue  # printed a second time on the same book
         around = next((verdict for verdict in left if _holds(verdict.face.quad, code)), None)
+        around = _named_beside(code, left, titles) or around
         found.append(_by_isbn(code, around, titles))
         used.append((code.isbn, np.array(found[-1].corners)))
         left = [v for v in left if v is not around and share_inside(v.face.quad, code.quad) < 0.3]
@@ -96,12 +114,26 @@ def _findings(reading: PhotoText, verdicts: Sequence[Naming], titles: TitleIndex
     return Findings([f for f in found if isinstance(f, Match)], [f for f in found if isinstance(f, Unknown)])
 
 
+def _named_beside(code: Code, verdicts: Sequence[Naming], titles: TitleIndex) -> Naming | None:
+    """The code's own book, named by lettering within a book's length of it: an outline may stop short of a barcode."""
+    book = titles.with_isbn(code.isbn)
+    distances = {
+        verdict: -cv2.pointPolygonTest(verdict.face.quad.astype(np.float32), code.quad.mean(axis=0).tolist(), True)
+        for verdict in verdicts
+        if book and verdict.book and verdict.book.work_id == book.work_id
+    }
+    nearest = min(distances, key=distances.__getitem__, default=None)
+    return nearest if nearest and distances[nearest] < max(side_lengths(nearest.face.quad)) else None
+
+
 def _by_isbn(code: Code, around: Naming | None, titles: TitleIndex) -> Match | Unknown:
     """The book with that ISBN; failing that, what the text around it says, which may name another edition."""
     whole = around and share_inside(code.quad, around.face.quad) > 0.8
     corners = as_corners(around.face.quad if around and whole else code.quad)
     if book := titles.with_isbn(code.isbn):
-        return Match(book, "barcode", _ISBN_CONFIDENCE, corners)
+        return Match(
+            book, "barcode", _ISBN_CONFIDENCE, corners, call_number=around.face.call_number if around else None
+        )
     finding = around.finding() if around else Unknown(corners)
     if isinstance(finding, Match):
         return finding

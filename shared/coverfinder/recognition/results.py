@@ -28,6 +28,7 @@ class Match:
     corners: Corners
     row: int = 0  # its shelf in the photo, from 1 at the top; 0 only until the result is put together
     position: int = 0  # from 1 at the left of that row, and from the top of a stack
+    call_number: str | None = None  # the text of a library's label on it
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Unknown:
     sureness: float = 0.0  # the probability that `title` is right and `authors` names nobody else
     row: int = 0  # as for a match
     position: int = 0
+    call_number: str | None = None
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@ import pytest
 
 from coverfinder.index.title_index import TitleIndex
 from coverfinder.photos.geometry import rectangle
-from coverfinder.recognition.naming.choosing import judge, name_faces
+from coverfinder.recognition.naming.choosing import name_faces
 from coverfinder.recognition.reading.lettering import Face
 from coverfinder.recognition.results import SURE
-from tests.support.lettering import books_of, index_of, line_at, spine_of
+from tests.support.lettering import books_of, index_of, judge, line_at, spine_of
 
 BOOKS = books_of(
     [
@@ -45,7 +45,7 @@ def titles(tmp_path_factory):
         (["BLEACH Vol. III", "Tite Kubo"], 3),
         (["EMMA", "Jane Austen"], 7),
         (["天使沉默", ("龙宿莽 著", 30)], 11),
-        (["天使沉默（修订版）", ("龙宿莽 著", 30), "I247.5 12"], 11),
+        (["天使沉默（修订版）", ("龙宿莽 著", 30)], 11),
         (["GOOD OMENS", "Neil Gaiman & Terry Pratchett"], 12),
     ],
 )
@@ -123,7 +123,7 @@ def test_a_lone_short_title_may_be_a_sign_but_on_a_shelf_it_is_a_book(titles):
     lone = spine_of("DARKEST HOUR")
     assert name_faces([lone], titles)[0].book is None
     on_shelf = name_faces([lone, spine_of("DUNE", "FRANK HERBERT", x=200)], titles)
-    assert [verdict.probability < SURE for verdict in on_shelf if verdict.book == BOOKS[9]] == [True]
+    assert {verdict.book for verdict in on_shelf} == {BOOKS[0], BOOKS[9]}
 
 
 def test_an_author_alone_brings_their_books_as_candidates(titles):

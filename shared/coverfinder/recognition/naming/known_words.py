@@ -32,6 +32,7 @@ PRINTING_WORDS = _words(
     """edition editions auflage ausgabe press publishing publishers verlag books classics paperback isbn bestseller
     bestselling novel roman thriller krimi"""
 )
+STICKER_CUES = ("bestsell", "nowamajor", "motionpicture", "winnerof", "prizewinn", "signedcopy", "halfprice")
 VOLUME_WORDS = _words("vol volume book part band bd teil tome tomo no 第 卷 册 冊 部 辑 集 巻")
 CREDIT_WORDS = _words("by edited editor editors ed eds hrsg translated illustrated")
 CHINESE_CREDITS = _words("著 编 編 译 譯")

@@ -1,4 +1,4 @@
-"""Several views of the same spines: their lines are pooled, and their verdicts weighted by certainty."""
+"""Several views of the same spines: their lines are pooled, and named again."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,27 +10,32 @@ from coverfinder.index.title_index import TitleIndex
 from coverfinder.photos.areas import overlap
 from coverfinder.photos.boxes import TextBox, axis_of, quarter_turn
 from coverfinder.photos.geometry import project
-from coverfinder.recognition.fusion import fuse
-from coverfinder.recognition.naming.choosing import Naming, judge
-from coverfinder.recognition.reading.lettering import Face, Line, best_of
+from coverfinder.recognition.naming.choosing import Naming
+from coverfinder.recognition.naming.recutting import Piece
+from coverfinder.recognition.naming.sources import CatalogueSource
+from coverfinder.recognition.naming.weighing import among_neighbours
+from coverfinder.recognition.reading.lettering import Face, best_of
 from coverfinder.recognition.results import Candidate
 
 Homographies = Callable[[int, int], np.ndarray | None]  # from the first view's pixels to the second's
 NamingByView = dict[int, Naming]  # of one book, by view
 
 _MIN_OVERLAP = 0.4
+_PLAUSIBLE = 0.25
+_TELLING_LETTERS = 3
 
 
 def combine(views: Sequence[Sequence[Naming]], titles: TitleIndex, homography: Homographies) -> list[NamingByView]:
     """The books of all views. A book's namings keep their own outlines, and share their text and candidates."""
+    books = _associate(views, homography)
+    pooled = [Piece.of(_pool(namings, homography), CatalogueSource(titles)) for namings in books]
+    weighed = among_neighbours([piece.face for piece in pooled], [piece.candidates for piece in pooled])
     combined = []
-    for namings in _associate(views, homography):
+    for namings, piece, found in zip(books, pooled, weighed, strict=True):
         if len(namings) > 1:
-            pooled = judge(_pool(namings, homography), titles)
-            candidates = _fused([*namings.values(), pooled])
+            candidates = _fused(list(namings.values()), Naming.of(piece.face, found))
             namings = {
-                view: Naming(replace(pooled.face, quad=own.face.quad), pooled.tokens, candidates)
-                for view, own in namings.items()
+                view: Naming(replace(piece.face, quad=own.face.quad), candidates) for view, own in namings.items()
             }
         combined.append(namings)
     return combined
@@ -64,27 +69,25 @@ def _pool(namings: NamingByView, homography: Homographies) -> Face:
         face = namings[view].face
         parallax = across * ((quad - project(best_from_view, face.quad)).mean(axis=0) @ across)
         quads = [project(best_from_view, line.box.quad) + parallax for line in face.lines]
-        lines = best_of(
-            lines, [Line(TextBox.from_quad(q), line.words) for q, line in zip(quads, face.lines, strict=True)]
-        )
-    return Face.of(quad, lines)
+        moved = [replace(line, box=TextBox.from_quad(there)) for there, line in zip(quads, face.lines, strict=True)]
+        lines = best_of(lines, moved)
+    labelled = max((one.face for one in namings.values()), key=lambda face: len(face.call_number or ""))
+    return replace(Face.of(quad, lines), label=labelled.label, call_number=labelled.call_number)
 
 
-def _fused(verdicts: Sequence[Naming]) -> list[Candidate]:
-    """The last verdict is that of the pooled lines.
+def _fused(views: Sequence[Naming], pooled: Naming) -> list[Candidate]:
+    """The verdict that is surest of a book stands, so that more views never lose a name by reading less.
 
-    A view that read only part of them has no right to say "none of these": that share of its doubt is spread evenly,
-    which raises its entropy and so lowers its weight. Nor can it name a book that the pooled lines speak against.
+    Only what the pooled lines add can take a view's name away: another author or volume, or a title that runs on.
     """
-    books = {candidate.book.work_id: candidate.book for verdict in verdicts for candidate in verdict.candidates}
-    rows = []
-    for verdict in verdicts:
-        scores = {candidate.book.work_id: candidate.score for candidate in verdict.candidates}
-        doubt = max(1 - sum(scores.values()), 0.0)
-        standing = min(verdict.face.legible_letters / max(verdicts[-1].face.legible_letters, 1), 1) ** 4
-        row = np.array([*(scores.get(work, 0.0) for work in books), doubt * standing])
-        rows.append(row + doubt * (1 - standing) / len(row))
-    fused = [Candidate(book, float(p)) for book, p in zip(books.values(), fuse(np.array(rows))[:-1], strict=True)]
-    plausible = {candidate.book.work_id for candidate in verdicts[-1].candidates if candidate.score > 0.25}
-    fused = [c if c.book.work_id in plausible else Candidate(c.book, min(c.score, 0.5)) for c in fused]
-    return sorted(fused, key=lambda candidate: -candidate.score)
+    fits = {candidate.book.work_id: candidate.score for candidate in pooled.candidates}
+    upheld = [
+        view
+        for view in views
+        if view.book
+        and (
+            fits.get(view.book.work_id, 0) > _PLAUSIBLE
+            or pooled.face.legible_letters < view.face.legible_letters + _TELLING_LETTERS
+        )
+    ]
+    return max(pooled, *upheld, key=lambda naming: naming.probability).candidates if upheld else pooled.candidates

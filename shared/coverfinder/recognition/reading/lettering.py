@@ -1,7 +1,7 @@
 """What was read on a book, and the order in which a person would read it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -10,9 +10,11 @@ from coverfinder.books.titles import fold
 from coverfinder.photos.areas import share_inside
 from coverfinder.photos.boxes import TextBox, axis_of, quarter_turn
 from coverfinder.photos.geometry import side_lengths
+from coverfinder.recognition.reading.letters import Lattice
 from coverfinder.recognition.results import Evidence
 
 _MAX_COVER_ELONGATION = 2.2
+_KEPT_CERTAINTY = 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,12 +22,15 @@ class Word:
     text: str
     certainty: float
     gap: float  # the space before it, in letter widths; 0 at the start of a line
+    start: float = 0.0  # the shares of the way along the line at which its first and last letters stand
+    end: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Line:
     box: TextBox  # runs the way it was read
     words: tuple[Word, ...]
+    lattice: Lattice | None = None  # the reader's probabilities; None where only the words are known
 
     @property
     def text(self) -> str:
@@ -40,6 +45,19 @@ class Line:
     def is_clear(self) -> bool:
         return self.legible_letters > max(2.5, 0.8 * sum(len(word.text.encode()) for word in self.words))
 
+    def part(self, first: int, stop: int) -> "Line":
+        """A run of its words, as a line of its own."""
+        words = self.words
+        start = (words[first - 1].end + words[first].start) / 2 if first else 0.0
+        end = (words[stop - 1].end + words[stop].start) / 2 if stop < len(words) else 1.0
+        return self.between(start, end, words[first:stop])
+
+    def between(self, start: float, end: float, words: Sequence[Word]) -> "Line":
+        """A stretch of it, that holds those words."""
+        span = end - start
+        moved = tuple(replace(w, start=(w.start - start) / span, end=(w.end - start) / span) for w in words)
+        return Line(self.box.part(start, end), moved, self.lattice and self.lattice.between(start, end))
+
 
 @dataclass(frozen=True, eq=False)
 class Face:
@@ -47,11 +65,24 @@ class Face:
 
     quad: np.ndarray  # (4, 2) clockwise from the book's own top-left
     lines: tuple[Line, ...]  # in reading order
+    label: tuple[Line, ...] = ()  # the lines of a library's label, which are not among `lines`
+    call_number: str | None = None
+
+    @classmethod
+    def from_text(cls, text: str) -> "Face":
+        """For a reading of which only the text was kept: one line, that lies nowhere."""
+        words = tuple(Word(word, _KEPT_CERTAINTY, 1.0) for word in text.split())
+        box = TextBox(np.zeros(2), np.array([0.0, 1.0]), len(text) + 1.0, 1.0)
+        return cls(np.zeros((4, 2)), (Line(box, words),) if words else ())
+
+    @property
+    def has_layout(self) -> bool:
+        return bool(self.quad.any())
 
     @classmethod
     def of(cls, quad: np.ndarray, lines: Sequence[Line]) -> "Face":
         """From a clockwise quad that starts anywhere, and lines in any order."""
-        return cls(_from_own_top(quad, lines), _in_reading_order(lines))
+        return cls(_from_own_top(quad, lines), in_reading_order(lines))
 
     @property
     def legible_letters(self) -> float:
@@ -64,7 +95,7 @@ class Face:
     @property
     def kind(self) -> Evidence:
         short, long = sorted(side_lengths(self.quad))
-        return "spine" if long > _MAX_COVER_ELONGATION * short else "cover"
+        return "spine" if long >= _MAX_COVER_ELONGATION * short else "cover"
 
 
 def best_of(lines: Sequence[Line], again: Sequence[Line]) -> list[Line]:
@@ -90,18 +121,25 @@ def main_direction(lines: Sequence[Line]) -> np.ndarray:
     return directions[((directions @ directions.T > 0.9) @ ink + ink * 1e-3).argmax()]
 
 
+def from_top(quad: np.ndarray) -> np.ndarray:
+    """Starting with a short side: the upper one or, for a book that lies down, the left one."""
+    turns = [turn for turn in _turns(quad) if np.subtract(*side_lengths(turn)) <= 0]
+    return max(turns, key=lambda turn: axis_of(turn) @ (0.5, 1.0))
+
+
 def _from_own_top(quad: np.ndarray, lines: Sequence[Line]) -> np.ndarray:
-    """Start a cover at the top-left of its lettering, and a spine at its upper end or, lying down, its left one."""
-    turns = [np.roll(quad, -turn, axis=0) for turn in range(4)]
-    if lines and Face(quad, ()).kind == "cover":
-        down = quarter_turn(main_direction(lines))
-    else:
-        turns = [turn for turn in turns if np.subtract(*side_lengths(turn)) <= 0]
-        down = np.array([0.5, 1.0])
-    return max(turns, key=lambda turn: axis_of(turn) @ down)
+    """A cover starts at the top-left of its lettering."""
+    if not lines or Face(quad, ()).kind == "spine":
+        return from_top(quad)
+    down = quarter_turn(main_direction(lines))
+    return max(_turns(quad), key=lambda turn: axis_of(turn) @ down)
 
 
-def _in_reading_order(lines: Sequence[Line]) -> tuple[Line, ...]:
+def _turns(quad: np.ndarray) -> list[np.ndarray]:
+    return [np.roll(quad, -turn, axis=0) for turn in range(4)]
+
+
+def in_reading_order(lines: Sequence[Line]) -> tuple[Line, ...]:
     """Cut the lines in two at their widest gap, again and again (the XY-cut of Nagy and Seth, 1984)."""
     ordered: list[Line] = []
     pending = [list(lines)]

@@ -1,11 +1,9 @@
 """RapidOCR's two networks, driven directly: one finds lines of text, the other reads a line.
 
-RapidOCR's own pipeline pads every line to 320 px or more and reads it from a reduced photo. Calling the networks at
-sizes of our choosing is what makes spines both quicker and more legible.
+RapidOCR's own pipeline searches the whole photo and pads every line to 320 px or more. Calling the networks on one
+book at a time, at sizes of our choosing, is what makes spines both quicker and more legible.
 """
 
-import math
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,50 +14,36 @@ import onnxruntime
 from coverfinder.base.errors import DamagedFileError, NotFoundError
 from coverfinder.base.threads import cores
 from coverfinder.photos.boxes import TextBox
+from coverfinder.recognition.reading.letters import Letters
+from coverfinder.recognition.reading.reader_model import Columns, cut_reader
 
-LINE_HEIGHT_PX = 48  # fixed by the recognition network
+LINE_HEIGHT_PX = 48  # at which the reader does best; it takes any multiple of 16
+DETECTION_STRIDE_PX = 32
 
-# The first three are RapidOCR's defaults for differentiable binarisation (Liao et al., 2020).
+# RapidOCR's defaults for differentiable binarisation (Liao et al., 2020).
 _TEXT_PROBABILITY = 0.3
 _MIN_BOX_PROBABILITY = 0.5
 _UNCLIP_RATIO = 1.6
-_DETECTION_STRIDE_PX = 32
-_BAND_PIXELS = 1_000_000
-_BAND_OVERLAP_PX = 64
-
-
-@dataclass(frozen=True, eq=False)
-class Letters:
-    """What the network read in one line."""
-
-    text: str
-    certainties: np.ndarray  # (len(text),) from 0 to 1
-    places: np.ndarray  # (len(text),) each letter's share of the way along the line
-
-    @property
-    def certainty(self) -> float:
-        return float(self.certainties.mean()) if self.text else 0.0
 
 
 class Networks:
-    """`models` is a folder with a `*det*.onnx` and a `*rec*.onnx`; by default, the ones that come with RapidOCR."""
+    """`models` is a folder with a `*det*.onnx` and a `*rec*.onnx`; by default, the ones that come with RapidOCR.
+
+    One book is too small to share out, so each call takes one thread, and callers work on `threads` books at once.
+    """
 
     def __init__(self, models: Path | None = None, threads: int | None = None) -> None:
         folder = models or _bundled_models()
         self.threads = threads or cores()
-        self._detector = _open(folder, "det", self.threads)
-        self._reader = _open(folder, "rec", 1)  # a line is too small to share out, so callers read several at once
-        alphabet = self._reader.get_modelmeta().custom_metadata_map.get("character")
-        if alphabet is None:
-            raise DamagedFileError(f"{folder}: the recognition model lists no characters; use one made for RapidOCR")
-        self._alphabet = ["", *(letter[:1] or " " for letter in alphabet.splitlines()), " "]  # 0 is CTC's blank
+        self._detector = _open(path := _model_file(folder, "det"), path)
+        trunk, self._head = cut_reader(path := _model_file(folder, "rec"))
+        self._trunk = _open(trunk, path)
 
-    def detect(self, pixels: np.ndarray, scale: float) -> list[TextBox]:
+    def detect(self, pixels: np.ndarray, scale: float = 1.0) -> list[TextBox]:
         """The lines of text in RGB pixels, enlarged by `scale` for the search."""
         size = np.array(pixels.shape[1::-1])
-        seen = np.maximum(np.round(size * scale / _DETECTION_STRIDE_PX), 1).astype(int) * _DETECTION_STRIDE_PX
-        resized = cv2.resize(pixels, tuple(seen), interpolation=cv2.INTER_LINEAR)
-        probability = self._text_probability(resized)
+        seen = np.maximum(np.round(size * scale / DETECTION_STRIDE_PX), 1).astype(int) * DETECTION_STRIDE_PX
+        probability = _run(self._detector, cv2.resize(pixels, tuple(seen), interpolation=cv2.INTER_LINEAR))[0][0, 0]
         mask = (probability > _TEXT_PROBABILITY).view(np.uint8)
         boxes = []
         for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -69,28 +53,14 @@ class Networks:
             boxes.append(core.grown(_UNCLIP_RATIO * core.length * core.height / (2 * (core.length + core.height))))
         return boxes
 
-    def _text_probability(self, pixels: np.ndarray) -> np.ndarray:
-        """Worked out in overlapping bands, since the network's memory goes by the area."""
-        axis = int(pixels.shape[1] > pixels.shape[0])
-        length = pixels.shape[axis]
-        count = math.ceil(pixels.shape[0] * pixels.shape[1] / _BAND_PIXELS)
-        step = math.ceil(length / count / _DETECTION_STRIDE_PX) * _DETECTION_STRIDE_PX
-        bands = []
-        for start in range(0, length, step):
-            wide = np.arange(max(start - _BAND_OVERLAP_PX, 0), min(start + step + _BAND_OVERLAP_PX, length))
-            band = _run(self._detector, pixels.take(wide, axis))[0]
-            bands.append(band.compress((wide >= start) & (wide < start + step), axis))
-        return np.concatenate(bands, axis)
+    def columns(self, line: np.ndarray) -> Columns:
+        """`line` is RGB, and 32 or `LINE_HEIGHT_PX` high."""
+        features, states = _run(self._trunk, line)
+        return Columns(features[0, :, 0].T, states[0])
 
     def read(self, line: np.ndarray) -> Letters:
-        """`line` is RGB and `LINE_HEIGHT_PX` high."""
-        probabilities = _run(self._reader, line)
-        best = probabilities.argmax(axis=1)
-        starts = np.flatnonzero(np.diff(best, prepend=-1))
-        certainties = np.maximum.reduceat(probabilities[np.arange(len(best)), best], starts)
-        letters = best[starts] > 0
-        text = "".join(self._alphabet[index] for index in best[starts])
-        return Letters(text, certainties[letters], (starts[letters] + 0.5) / len(best))
+        """The trunk runs once. A head for another alphabet reads the same columns, and the best reading is kept."""
+        return self._head.read(self.columns(line))
 
 
 def _bundled_models() -> Path:
@@ -100,24 +70,27 @@ def _bundled_models() -> Path:
     return Path(package.origin).parent / "models"
 
 
-def _open(folder: Path, kind: str, threads: int) -> onnxruntime.InferenceSession:
+def _model_file(folder: Path, kind: str) -> Path:
     files = sorted(folder.glob(f"*{kind}*.onnx"))
     if len(files) != 1:
         raise NotFoundError(f"{folder}: expected one text model named *{kind}*.onnx, but found {len(files)}")
+    return files[0]
+
+
+def _open(model: Path | bytes, path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # every input has a size of its own
     options.log_severity_level = 4
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other workers want the cores
     try:
-        return onnxruntime.InferenceSession(files[0], options, providers=["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no narrower base
-        raise DamagedFileError(f"{files[0]}: not a usable ONNX model ({error})") from error
+        raise DamagedFileError(f"{path}: not a usable ONNX model ({error})") from error
 
 
-def _run(session: onnxruntime.InferenceSession, pixels: np.ndarray) -> np.ndarray:
+def _run(session: onnxruntime.InferenceSession, pixels: np.ndarray) -> list[np.ndarray]:
     batch = cv2.dnn.blobFromImage(pixels, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)  # trained on BGR from -1 to 1
-    return session.run(None, {session.get_inputs()[0].name: batch})[0][0]
+    return session.run(None, {session.get_inputs()[0].name: batch})
 
 
 def _mean_inside(values: np.ndarray, contour: np.ndarray) -> float:

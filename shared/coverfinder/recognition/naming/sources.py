@@ -1,0 +1,38 @@
+"""Where candidates come from. Whatever lists books can be asked to name faces."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from coverfinder.books.records import Book
+from coverfinder.index.title_index import TitleIndex, WordUse
+
+Record = TypeVar("Record", covariant=True)
+
+
+@dataclass(frozen=True)
+class Listing(Generic[Record]):
+    title: str
+    authors: tuple[str, ...]
+    work: Hashable  # equal for editions of one work
+    record: Record  # the source's own
+    prior: float = 0.0  # log-odds: 0 for a book as likely to be on a shelf as any one in a catalogue of 17,000
+
+
+class Source(Protocol[Record]):
+    def listings(self, lines: Sequence[str]) -> Sequence[Listing[Record]]:
+        """A dozen or so that folded lines of text resemble, best first."""
+
+    def word_uses(self, words: Sequence[str]) -> Sequence[WordUse]:
+        """How often each folded word is in a title or a name; zeros if that is not known."""
+
+
+@dataclass(frozen=True)
+class CatalogueSource:
+    titles: TitleIndex
+
+    def listings(self, lines: Sequence[str]) -> list[Listing[Book]]:
+        return [Listing(book.title, book.authors, book.work_id, book) for book in self.titles.shortlist(lines)]
+
+    def word_uses(self, words: Sequence[str]) -> list[WordUse]:
+        return self.titles.word_uses(words)

@@ -1,0 +1,97 @@
+"""The naming step: for each face of a photo, how likely each of a source's books is, and "none of these".
+
+A conditional logit: each candidate has odds against "none", from its fit and from what stands around it.
+"""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Generic
+
+from coverfinder.recognition.naming.fit import Fit, Weights, fit, fitted_weights
+from coverfinder.recognition.naming.neighbours import Setting, Shelf
+from coverfinder.recognition.naming.sources import Listing, Record, Source
+from coverfinder.recognition.naming.transcript import Transcript
+from coverfinder.recognition.reading.lettering import Face
+
+MATCH_PROBABILITY = 0.7
+
+_LEAST_SHARE = 0.3  # of the title or of a surname, for a book to be a candidate at all
+_CONTRADICTED = 0.0  # log-odds: never a name, but still offered
+_NEVER_SURE = 2.0  # odds of 88%
+
+
+@dataclass(frozen=True, eq=False)
+class Weighed(Generic[Record]):
+    listing: Listing[Record]
+    fit: Fit
+    probability: float = 0.0
+
+
+def weigh(faces: Sequence[Face], source: Source[Record]) -> list[list[Weighed[Record]]]:
+    """For each face, one edition of each work, likeliest first. What is left of 1 is "not in this source"."""
+    return among_neighbours(faces, [by_itself(fitted(face, source)) for face in faces])
+
+
+def fitted(face: Face, source: Source[Record]) -> list[Weighed[Record]]:
+    """Whatever the source lists that the face may show, in the source's order and not yet weighed."""
+    if not face.lines:
+        return []
+    transcript = Transcript(face, source.word_uses)
+    listings: dict[tuple[str, tuple[str, ...]], Listing[Record]] = {}
+    for listing in source.listings(transcript.lines):
+        listings.setdefault((listing.title, listing.authors), listing)
+    found = [Weighed(listing, fit(transcript, *key)) for key, listing in listings.items()]
+    return [one for one in found if max(one.fit.features.title_share, one.fit.features.surname) > _LEAST_SHARE]
+
+
+def by_itself(found: Sequence[Weighed[Record]], weights: Weights | None = None) -> list[Weighed[Record]]:
+    """As `weigh`, for one face with nothing around it."""
+    weights = weights or fitted_weights()
+    works: dict[Hashable, Weighed[Record]] = {}
+    for one in sorted(found, key=lambda one: -one.fit.weighted(weights) - one.listing.prior):
+        if not any(_may_be_one_work(one.fit, other.fit) for other in works.values()):
+            works.setdefault(one.listing.work, one)
+    return _shared_out(list(works.values()), [Setting()] * len(works), weights)
+
+
+def among_neighbours(
+    faces: Sequence[Face], alone: Sequence[Sequence[Weighed[Record]]], weights: Weights | None = None
+) -> list[list[Weighed[Record]]]:
+    """Each face's candidates `by_itself`, weighed again in the light of the others'."""
+    return [
+        _shared_out(own, around, weights or fitted_weights())
+        for own, around in zip(alone, settings(faces, alone), strict=True)
+    ]
+
+
+def settings(faces: Sequence[Face], alone: Sequence[Sequence[Weighed[Record]]]) -> list[list[Setting]]:
+    shelf = Shelf(faces, [(own[0].fit, own[0].probability) if own else None for own in alone])
+    return [[shelf.setting(number, one.fit) for one in own] for number, own in enumerate(alone)]
+
+
+def _shared_out(own: Sequence[Weighed[Record]], around: Sequence[Setting], weights: Weights) -> list[Weighed[Record]]:
+    odds = []
+    for one, setting in zip(own, around, strict=True):
+        of_setting = sum(weights[name] * x for name, x in zip(Setting._fields, setting, strict=True))
+        odds.append(math.exp(min(one.fit.weighted(weights) + of_setting + one.listing.prior, _ceiling(one.fit))))
+    total = 1 + sum(odds)
+    weighed = [Weighed(one.listing, one.fit, share / total) for one, share in zip(own, odds, strict=True)]
+    return sorted(weighed, key=lambda one: -one.probability)
+
+
+def _ceiling(fit: Fit) -> float:
+    """What no prior and no neighbour may outweigh."""
+    features = fit.features
+    if fit.contradicts or features.title_share < _LEAST_SHARE or features.volume_unseen:
+        return _CONTRADICTED
+    if features.title_is_name > 0.5 and fit.wording.subtitle and not features.subtitle:  # by them, and not about them
+        return _CONTRADICTED
+    doubtful = features.title_share < 0.7 or features.other_author > 0.4 or features.volume_unlisted
+    return _NEVER_SURE if doubtful or features.line_runs_on > 0.8 else math.inf
+
+
+def _may_be_one_work(a: Fit, b: Fit) -> bool:
+    """The same title, where one has no author or the face shows the authors of both."""
+    credited = all(fit.features.surname > 0.4 for fit in (a, b))
+    return a.wording.may_be(b.wording) and (credited or not (a.wording.surnames and b.wording.surnames))

@@ -1,0 +1,1 @@
+"""Fitting the weights by which a reading is given a name."""
