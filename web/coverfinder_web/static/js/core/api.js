@@ -76,8 +76,9 @@ export function multipart(part, files, fields = {}) {
   return body;
 }
 
-/** The server words its messages for the command line too, without a capital or a full stop. */
-export function sentence(message) {
+/** The server words its messages for the command line too, with commands in backticks and no capital or full stop. */
+export function sentence(terse) {
+  const message = terse.replace(/(^|[\s(])`([^`]+)`(?=$|[\s.,;:)])/g, "$1“$2”");
   const startsWithName = /^\S*[.:]/.test(message);
   return (startsWithName ? message : message[0].toUpperCase() + message.slice(1)).replace(/([^.!?])$/, "$1.");
 }

@@ -2,28 +2,36 @@
 // arrive, so that neither a reload nor lost Wi-Fi loses one. The server does no harm when one arrives twice.
 
 import { connection, get, multipart, request, sentence } from "./api.js";
-import { deleteEntry, readEntries, readFiles, writeEntry, writeEntryWithFiles } from "./storage.js";
+import { deleteEntry, newKey, readEntries, readFiles, writeEntry, writeEntryWithFiles } from "./storage.js";
 import { sleep } from "./timing.js";
 
 const RETRY_MS = 2000;
-const KEPT_LOOKS = 3;
+const JOB_RETRY_MS = 15_000; // since its photos are sent and read again
+const KEPT_SEEN_RESULTS = 10;
 
 /**
- * Oldest first. Each has a `key`, and an `error` if it was refused.
- * Photos: `{ fields, names, jobId, job, share }`. Corrections: `{ method, path, body, label }`.
+ * Oldest first. Each has a `key`, an `error` if it was refused, and is `unstored` while only this page holds it.
+ * Photos: `{ fields, names, question, jobId, job, share, seen }`. Corrections: `{ method, path, body, label }`.
  */
 let entries = [];
-const unstoredFiles = new Map(); // where the browser's storage is full or switched off
+const heldFiles = new Map(); // this page's own photos, in case the browser's storage is full, off or cleared
 const events = new EventTarget();
 
 export const isPhotos = (entry) => "fields" in entry;
 export const isDone = (entry) => entry.job?.state === "done";
-/** Identifying records nothing. It is kept for a while after it is done, so that its result survives a reload. */
-export const isLook = (entry) => isPhotos(entry) && !entry.fields.place && !entry.fields.scan;
+/** It records nothing, so its result exists only here: it is kept until it has been seen, and for a while after. */
+export const isQuestion = (entry) => isPhotos(entry) && !entry.fields.place && !entry.fields.scan;
 export const isUnsent = (entry) => !entry.error && !entry.jobId;
+export const isUnseen = (entry) => isResult(entry) && !entry.seen;
+const isResult = (entry) => isQuestion(entry) && Boolean(isDone(entry) || entry.error);
+const isRunning = (entry) => entry.jobId && !entry.error && !isDone(entry);
 
 export const outbox = () => entries;
-export const filesOf = async (entry) => unstoredFiles.get(entry.key) ?? (await readFiles(entry.key));
+
+export async function filesOf({ key }) {
+  const held = heldFiles.get(key);
+  return (await readFiles(key).catch((error) => held ?? Promise.reject(error))) ?? held;
+}
 
 /** `listener` gets the entry that changed. */
 export function watchOutbox(listener, signal) {
@@ -31,67 +39,84 @@ export function watchOutbox(listener, signal) {
 }
 
 export async function startOutbox() {
-  entries = await readEntries().catch(() => []);
+  await takeUpStored();
   addEventListener("beforeunload", (event) => {
     if (entries.some((entry) => entry.unstored && isUnsent(entry))) event.preventDefault();
   });
   work(() => entries.find((entry) => isPhotos(entry) && isUnsent(entry)), upload);
   work(() => entries.find((entry) => !isPhotos(entry) && isUnsent(entry)), correct);
   // Jobs end in order, so following the oldest is enough, apart from the photo that someone is waiting for.
-  work(() => entries.find((entry) => isRunning(entry) && !isLook(entry)), follow);
-  work(() => entries.findLast((entry) => isRunning(entry) && isLook(entry)), follow);
+  work(() => entries.find((entry) => isRunning(entry) && !isQuestion(entry)), follow);
+  work(() => entries.findLast((entry) => isRunning(entry) && isQuestion(entry)), follow);
 }
 
-export async function sendPhotos(files, fields = {}) {
-  const entry = { key: newKey(), fields, names: files.map((file) => file.name) };
+async function takeUpStored() {
   try {
-    await writeEntryWithFiles(entry, files);
+    const stored = (await readEntries()).filter(({ key }) => !entries.some((entry) => entry.key === key));
+    entries = [...stored, ...entries];
+    stored.forEach(announce);
   } catch {
-    entry.unstored = true;
-    unstoredFiles.set(entry.key, files);
+    setTimeout(takeUpStored, RETRY_MS);
   }
-  entries.push(entry);
+}
+
+/** For a browser that has been locked out: no answer of the library's stays, and nothing unsent or unseen is lost. */
+export async function forgetResults() {
+  for (const entry of (await readEntries()).filter((one) => one.job)) {
+    await (entry.seen && isDone(entry) ? deleteEntry(entry.key) : writeEntry({ ...entry, job: null, answers: null }));
+  }
+}
+
+/** `question` is what the result's page is to answer, if the photos record nothing. */
+export function sendPhotos(files, fields = {}, question = {}) {
+  const entry = { key: newKey(), fields, question, names: files.map((file) => file.name) };
+  heldFiles.set(entry.key, files);
   entries
-    .filter((old) => isLook(old) && (isDone(old) || old.error))
-    .slice(0, -KEPT_LOOKS)
+    .filter((old) => isResult(old) && old.seen)
+    .slice(0, -KEPT_SEEN_RESULTS)
     .forEach(discard);
-  announce(entry);
-  return entry;
+  return add(entry);
 }
 
 /** The entry gains a `reply` when the server has taken it. `label` names it, should it be refused. */
-export async function sendCorrection(method, path, body, label) {
-  const entry = { key: newKey(), method, path, body, label };
-  await writeEntry(entry).catch(() => (entry.unstored = true));
+export const sendCorrection = (method, path, body, label) => add({ key: newKey(), method, path, body, label });
+
+async function add(entry) {
+  await store(entry);
   entries.push(entry);
   announce(entry);
   return entry;
 }
 
+async function store(entry) {
+  const stored = { ...entry, unstored: false };
+  try {
+    await (isPhotos(entry) ? writeEntryWithFiles(stored, heldFiles.get(entry.key)) : writeEntry(stored));
+    entry.unstored = false;
+  } catch {
+    entry.unstored = true;
+  }
+}
+
 export function retry(entry) {
-  return update(entry, { error: null, jobId: null, job: null, share: 0 });
+  return update(entry, { error: null, jobId: null, job: null, share: 0, seen: false });
 }
 
 export async function discard(entry) {
   entries = entries.filter((other) => other !== entry);
-  unstoredFiles.delete(entry.key);
+  heldFiles.delete(entry.key);
   announce(entry);
-  if (!entry.unstored) await deleteEntry(entry.key);
+  await deleteStored(entry.key);
 }
 
-const isRunning = (entry) => entry.jobId && !entry.error && !isDone(entry);
-
-/** Sorts by age. `crypto.randomUUID` is missing over plain HTTP. */
-function newKey() {
-  const random = crypto.getRandomValues(new Uint32Array(2)).join("");
-  return `${Date.now()}-${String(entries.length).padStart(4, "0")}-${random}`;
-}
+/** Until it works: an old correction that came back with the next start would overrule newer ones. */
+const deleteStored = (key) => deleteEntry(key).catch(() => setTimeout(deleteStored, RETRY_MS, key));
 
 function announce(entry) {
   events.dispatchEvent(new CustomEvent("change", { detail: entry }));
 }
 
-async function update(entry, changes) {
+export async function update(entry, changes) {
   announce(Object.assign(entry, changes));
   // The stored entry is still there if this fails, and at worst is sent once more.
   if (!entry.unstored && entries.includes(entry)) await writeEntry(entry).catch(() => {});
@@ -112,8 +137,9 @@ async function work(pick, step) {
     } catch (error) {
       if (!error.passing) await update(entry, { error: error.message });
       else {
+        if (entry.unstored && entries.includes(entry)) await store(entry);
         announce(Object.assign(entry, { delay: error.message, share: 0 }));
-        await (error.status === 401 ? next(connection, "reached") : sleep(Math.max(RETRY_MS, error.retryAfterMs)));
+        await (error.status === 401 ? next(connection, "reached") : sleep(Math.max(RETRY_MS, error.retryAfterMs ?? 0)));
       }
     }
   }
@@ -136,10 +162,15 @@ async function follow(entry) {
     if (error.status === 404) return retry(entry); // the server has forgotten it, but the photo is still here
     throw error;
   }
+  if (job.state === "failed" && job.worth_retrying) {
+    announce(Object.assign(entry, { delay: sentence(job.error.message) }));
+    await sleep(JOB_RETRY_MS);
+    return retry(entry);
+  }
   announce(Object.assign(entry, { job, delay: null }));
   if (job.state === "failed") await update(entry, { error: sentence(job.error.message) });
-  else if (job.state === "done") await (isLook(entry) ? update(entry, {}) : discard(entry));
-  else await sleep(isLook(entry) ? 150 : 400);
+  else if (job.state === "done") await (isQuestion(entry) ? update(entry, {}) : discard(entry));
+  else await sleep(isQuestion(entry) ? 150 : 400);
 }
 
 async function correct(entry) {

@@ -1,40 +1,61 @@
-// What the outbox keeps in this browser: small entries, and apart from them the bytes of their photos.
+// What is kept in this browser: the outbox's small entries and, apart from them, the bytes of photos.
+
+const OPENING_PATIENCE_MS = 5000; // Safari's request sometimes never ends
+const VIEWS = "view-"; // starts the keys of the photos under "Several views"
 
 let opening;
 
-function database() {
-  opening ??= new Promise((resolve, reject) => {
+class StorageError extends Error {
+  passing = true;
+
+  constructor(cause) {
+    super("This device’s storage is not answering.", { cause });
+  }
+}
+
+function open() {
+  return new Promise((resolve, reject) => {
     const request = indexedDB.open("coverfinder", 1);
     request.onupgradeneeded = () => {
       request.result.createObjectStore("entries", { keyPath: "key" });
       request.result.createObjectStore("files");
     };
-    request.onsuccess = () => {
-      request.result.onclose = () => (opening = null); // phones drop the connection while the camera is open
-      resolve(request.result);
-    };
+    request.onsuccess = () => resolve(request.result);
     request.onerror = () => reject(request.error);
+    setTimeout(reject, OPENING_PATIENCE_MS);
   });
-  return opening;
 }
 
-async function transact(mode, action) {
-  const transaction = (await database()).transaction(["entries", "files"], mode);
-  const request = action(transaction.objectStore("entries"), transaction.objectStore("files"));
-  return new Promise((resolve, reject) => {
-    transaction.oncomplete = () => resolve(request?.result);
-    transaction.onabort = () => reject(transaction.error);
-  });
+/** Phones close the connection of a page in the background, often without an event, so a failure opens a new one. */
+async function transact(mode, action, tries = 2) {
+  const used = (opening ??= open());
+  try {
+    const transaction = (await used).transaction(["entries", "files"], mode);
+    const request = action(transaction.objectStore("entries"), transaction.objectStore("files"));
+    return await new Promise((resolve, reject) => {
+      transaction.oncomplete = () => resolve(request?.result);
+      transaction.onabort = () => reject(transaction.error);
+    });
+  } catch (error) {
+    if (opening === used) opening = null;
+    used.then((database) => database.close()).catch(() => {});
+    if (tries > 1) return transact(mode, action, tries - 1);
+    throw new StorageError(error);
+  }
 }
+
+/** Bytes are stored rather than the File, which only points at something that the camera may clear away. */
+const copyOf = async (file) => ({ name: file.name, type: file.type, bytes: await file.arrayBuffer() });
+
+const fileOf = ({ name, type, bytes }) => new File([bytes], name, { type });
 
 export const readEntries = () => transact("readonly", (entries) => entries.getAll());
 
 export const writeEntry = (entry) => transact("readwrite", (entries) => entries.put(entry));
 
-/** Bytes are stored rather than the File, which only points at something that the camera may clear away. */
 export async function writeEntryWithFiles(entry, files) {
   const copies = [];
-  for (const file of files) copies.push({ name: file.name, type: file.type, bytes: await file.arrayBuffer() });
+  for (const file of files) copies.push(await copyOf(file));
   await transact("readwrite", (entries, stored) => {
     entries.put(entry);
     stored.put(copies, entry.key);
@@ -43,7 +64,7 @@ export async function writeEntryWithFiles(entry, files) {
 
 export async function readFiles(key) {
   const copies = await transact("readonly", (_, stored) => stored.get(key));
-  return copies?.map(({ name, type, bytes }) => new File([bytes], name, { type }));
+  return copies?.map(fileOf);
 }
 
 export function deleteEntry(key) {
@@ -51,4 +72,25 @@ export function deleteEntry(key) {
     entries.delete(key);
     stored.delete(key);
   });
+}
+
+export async function writeView(key, file) {
+  const copy = { ...(await copyOf(file)), key };
+  await transact("readwrite", (_, stored) => stored.put(copy, VIEWS + key));
+}
+
+/** `{ key, file }` for each, in the order of their keys. */
+export async function readViews() {
+  const copies = await transact("readonly", (_, stored) => stored.getAll(IDBKeyRange.bound(VIEWS, `${VIEWS}\uffff`)));
+  return copies.map((copy) => ({ key: copy.key, file: fileOf(copy) }));
+}
+
+export const deleteView = (key) => transact("readwrite", (_, stored) => stored.delete(VIEWS + key));
+
+let keysMade = 0;
+
+/** Sorts by age. `crypto.randomUUID` is missing over plain HTTP. */
+export function newKey() {
+  const random = crypto.getRandomValues(new Uint32Array(2)).join("");
+  return `${Date.now()}-${String(keysMade++).padStart(6, "0")}-${random}`;
 }

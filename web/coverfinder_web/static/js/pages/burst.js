@@ -2,24 +2,38 @@
 
 import { fill, h } from "../core/dom.js";
 import { goInstead } from "../core/router.js";
+import { deleteView, newKey, readViews, writeView } from "../core/storage.js";
 import { count } from "../core/words.js";
 import { button, header, iconButton, photoButtons } from "../parts/controls.js";
+import { toast } from "../parts/toasts.js";
 import { identify } from "./identify.js";
 
-const views = []; // kept while the app is open, so that a glance at another page loses none
+const views = []; // stored too, since a phone that is short of memory reloads the page after each photo
 
-export function burstPage() {
+const viewOf = ({ key, file }) => ({ key, file, src: URL.createObjectURL(file) });
+
+export async function burstPage() {
   const tray = h("div.tray");
   const next = h("div.stack.tight");
+  const stored = await readViews().catch(() => []);
+  views.unshift(...stored.filter(({ key }) => !views.some((view) => view.key === key)).map(viewOf));
 
-  function add(files) {
-    views.push(...files.map((file) => ({ file, src: URL.createObjectURL(file) })));
+  async function add(files) {
+    for (const file of files) {
+      const key = newKey();
+      await writeView(key, file).catch(() =>
+        toast("This view could not be stored on this device: keep this page open.", { failure: true }),
+      );
+      views.push(viewOf({ key, file }));
+    }
     show();
   }
 
-  function drop(index, howMany) {
-    for (const { src } of views.splice(index, howMany)) URL.revokeObjectURL(src);
+  async function drop(index, howMany) {
+    const dropped = views.splice(index, howMany);
     show();
+    for (const { src } of dropped) URL.revokeObjectURL(src);
+    await Promise.allSettled(dropped.map(({ key }) => deleteView(key)));
   }
 
   async function send() {
@@ -29,7 +43,7 @@ export function burstPage() {
       {},
       goInstead,
     );
-    drop(0, views.length);
+    await drop(0, views.length);
   }
 
   function show() {

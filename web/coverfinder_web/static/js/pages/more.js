@@ -5,7 +5,7 @@ import { h } from "../core/dom.js";
 import { isDone, outbox } from "../core/outbox.js";
 import { link, refresh } from "../core/router.js";
 import { count } from "../core/words.js";
-import { header, row, rows, section, tag } from "../parts/controls.js";
+import { header, notice, row, rows, section, tag } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { confirmSheet, sheet } from "../parts/sheets.js";
 import { addToToast, attempt } from "../parts/toasts.js";
@@ -16,6 +16,13 @@ const download = (lead, title, detail, target, onclick) =>
 
 export function offlineRow() {
   return download("phone", "Offline library", "One searchable page to keep on your phone", "/api/export.html");
+}
+
+/** Chrome and its kin hold back a page or a zip that came over plain HTTP, however it is offered. */
+export function downloadAdvice() {
+  const advice =
+    "Your browser may call this download insecure, since your own network has no HTTPS. Choose Keep: it comes from your own machine.";
+  return !isSecureContext && navigator.userAgent.includes("Chrome/") && notice("warn", advice);
 }
 
 export async function morePage() {
@@ -45,6 +52,7 @@ export async function morePage() {
           () => attempt(warnOfBadPictures),
         ),
       ),
+      downloadAdvice(),
     ),
     section(
       "Devices",

@@ -1,10 +1,11 @@
 // What waits in this browser to reach the server, and the last results that came back.
 
 import { h, redrawing } from "../core/dom.js";
-import { isDone, isLook, outbox, watchOutbox } from "../core/outbox.js";
+import { isDone, isQuestion, isUnseen, outbox, update, watchOutbox } from "../core/outbox.js";
 import { link } from "../core/router.js";
-import { count } from "../core/words.js";
-import { emptyState, header, row, rows, section } from "../parts/controls.js";
+import { count, dotted } from "../core/words.js";
+import { resultPath } from "../parts/arrivals.js";
+import { emptyState, header, row, rows, section, tag } from "../parts/controls.js";
 import { outboxRow } from "../parts/sending.js";
 
 export function outboxPage({ signal }) {
@@ -15,11 +16,10 @@ export function outboxPage({ signal }) {
     results.length > 0 && section("Recent results", rows(results.map(resultRow))),
   ]);
   function show() {
-    const results = outbox().filter((entry) => isLook(entry) && isDone(entry) && !entry.fields.find);
-    draw(
-      outbox().filter((entry) => !isDone(entry)),
-      results.reverse(),
-    );
+    const results = outbox().filter((entry) => isQuestion(entry) && isDone(entry));
+    const waiting = outbox().filter((entry) => !isDone(entry));
+    draw(waiting, results.reverse());
+    for (const entry of waiting.filter(isUnseen)) update(entry, { seen: true }); // its row says why it was refused
   }
   watchOutbox(show, signal);
   show();
@@ -27,12 +27,14 @@ export function outboxPage({ signal }) {
   return h("div.stack.narrow", header("Outbox", { parent: "/more", detail }), list);
 }
 
-function resultRow({ key, names, job }) {
+function resultRow(entry) {
+  const { names, job, question = {} } = entry;
   const books = new Set(job.results.flatMap(({ matches }) => matches.map(({ book }) => book.id)));
   return row({
     lead: "photos",
     title: names.join(", "),
-    detail: count(books.size, "title"),
-    target: link(`/identify/${key}`),
+    detail: question.title ? `Find ${question.title}` : dotted(question.own && "Do I own this?", count(books.size, "title")),
+    trail: isUnseen(entry) ? tag("New", "good") : undefined,
+    target: link(resultPath(entry)),
   });
 }

@@ -4,7 +4,7 @@ import { get } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { ownership } from "../parts/books.js";
 import { field, form, header, photoButtons, row, rows, section, submitButton } from "../parts/controls.js";
-import { offlineRow } from "./more.js";
+import { downloadAdvice, offlineRow } from "./more.js";
 import { identify } from "./identify.js";
 
 export function ownPage() {
@@ -27,6 +27,6 @@ export function ownPage() {
       ),
     ),
     answer,
-    section("Going to a shop?", rows(offlineRow())),
+    section("Going to a shop?", rows(offlineRow()), downloadAdvice()),
   );
 }

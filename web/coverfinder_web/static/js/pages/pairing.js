@@ -2,6 +2,7 @@
 
 import { get, post } from "../core/api.js";
 import { asset, fill, h } from "../core/dom.js";
+import { forgetResults } from "../core/outbox.js";
 import { field, form, submitButton } from "../parts/controls.js";
 
 /** The code in a pairing link, which is taken out of the address bar and the history. */
@@ -18,6 +19,7 @@ export async function pair(main) {
   if (code) await post("/api/pair", { token: code }).catch((error) => (failure = error.message));
   const { paired } = await get("/api/pair").catch(() => ({ paired: true })); // the pages report a lost connection
   if (paired) return;
+  await forgetResults().catch(() => {}); // a browser without storage holds none
   await new Promise((resolve) => {
     const tokenForm = form(
       ({ token }) => post("/api/pair", { token: token.trim() }).then(resolve),

@@ -1,6 +1,6 @@
 // Where covers come from: each source's last run, the Open Library switch, and the nightly time.
 
-import { get, patch, post, put, remove } from "../core/api.js";
+import { get, patch, post, put, remove, sentence } from "../core/api.js";
 import { h, redrawing } from "../core/dom.js";
 import { newestOnly, repeat } from "../core/timing.js";
 import { ago, count, dotted, number } from "../core/words.js";
@@ -160,7 +160,7 @@ function sourceCard(source, changing) {
         !isBusy(source) &&
         notice(
           state === "failed" ? "bad" : "warn",
-          run.stopped_by.message,
+          sentence(run.stopped_by.message),
           run.stopped_by.code === "login_needed" &&
             button(
               "Log in",
@@ -174,7 +174,7 @@ function sourceCard(source, changing) {
           h("summary", "What failed"),
           h(
             "ul.problems",
-            run.errors.map((error) => h("li", error)),
+            run.errors.map((error) => h("li", sentence(error))),
           ),
         ),
       buttons(

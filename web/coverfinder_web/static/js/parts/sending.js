@@ -54,7 +54,7 @@ export function outboxRow(entry) {
   return row({
     lead: entry.error ? "alert" : isPhotos(entry) ? "photos" : "edit",
     title: entry.label ?? entry.fields.place ?? entry.names.join(", "),
-    detail: entry.error ?? journey(entry)[0],
+    detail: [entry.error ?? journey(entry)[0], entry.unstored && !entry.jobId && "Not stored: keep this page open"],
     trail: [
       entry.error && button("Retry", () => retry(entry), { variant: "small" }),
       (entry.error || !entry.jobId) && iconButton("trash", "Discard", askToDiscard),

@@ -2,7 +2,7 @@
 
 import { connection, get } from "../core/api.js";
 import { h, redrawing } from "../core/dom.js";
-import { isLook, isPhotos, isUnsent, outbox, watchOutbox } from "../core/outbox.js";
+import { isQuestion, isPhotos, isUnsent, outbox, watchOutbox } from "../core/outbox.js";
 import { link } from "../core/router.js";
 import { repeat } from "../core/timing.js";
 import { count } from "../core/words.js";
@@ -19,9 +19,12 @@ export function watchForTrouble(banner) {
   ]);
 
   function show() {
-    const refused = outbox().filter((entry) => entry.error && !isLook(entry));
+    const refused = outbox().filter((entry) => entry.error && !isQuestion(entry));
     const unsent = outbox().filter(isUnsent);
-    const cause = problem ?? unsent.find((entry) => entry.delay)?.delay; // such as a full disk
+    const unstored = unsent.filter((entry) => entry.unstored);
+    const delay = outbox().find((entry) => entry.delay && !entry.error)?.delay; // such as a full disk
+    const warning = unstored.length > 0 && `${describe(unstored)} could not be stored on this device: keep this page open.`;
+    const cause = [problem ?? delay, warning].filter(Boolean).join(" ");
     banner.hidden = !cause && !refused.length;
     if (cause) draw(cause, unsent.length > 0 && `${describe(unsent)} waiting here.`);
     else if (refused.length) draw(`${describe(refused)} could not be saved.`, "See why");
