@@ -24,8 +24,7 @@ def paired_phone(service):
 
 
 @pytest.fixture
-def phone(service, paired_phone):
-    """Paired, with an empty library. A script error or a breach of the security policy fails the test."""
+def empty_library(service):
     for place in service.get("/api/places").json()["places"]:
         service.request("DELETE", f"/api/places/{place['id']}").raise_for_status()
     for scan in service.get("/api/scans").json()["scans"]:
@@ -33,6 +32,11 @@ def phone(service, paired_phone):
     if ids := [book["id"] for book in service.get("/api/books", params={"limit": 200}).json()["books"]]:
         service.post("/api/books/delete", json={"ids": ids}).raise_for_status()
     service.request("PUT", "/api/open-library", json={"enabled": False}).raise_for_status()
+
+
+@pytest.fixture
+def phone(paired_phone, empty_library):
+    """Paired, with an empty library. A script error or a breach of the security policy fails the test."""
     paired_phone.driver.get("about:blank")
     paired_phone.cdp("Storage.clearDataForOrigin", origin=paired_phone.url, storageTypes="indexeddb")
     paired_phone.cut_off(False)

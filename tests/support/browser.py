@@ -1,4 +1,4 @@
-"""Headless Chromium as a phone on the home network, used by what it shows: labels, not ids."""
+"""A browser as a phone on the home network, used by what it shows: labels, not ids."""
 
 import json
 from contextlib import contextmanager, suppress
@@ -8,7 +8,7 @@ from selenium.common.exceptions import (
     ElementNotInteractableException,
     StaleElementReferenceException,
 )
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
 from coverfinder_crawler.browser import start_chromium
@@ -43,30 +43,20 @@ def home_service(root, env=None):
 
 @contextmanager
 def open_phone(service):
+    """In Chromium, which can also play fingers, drags and screen sizes. For the others, see `engines`."""
     with start_chromium(arguments=[f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND"]) as driver:
-        yield Phone(driver, service)
+        yield ChromiumPhone(driver, service)
 
 
 class Phone:
+    """What works in every browser. Each kind adds `cut_off` and `faults`."""
+
     def __init__(self, driver, service):
         self.driver, self.service = driver, service
         self.url = f"http://{HOST}:{service.port}"
-        self.cdp("Network.enable")
-        self.resize(*PHONE)
-        # Without a GPU, an animation takes a core from the workers that the test is waiting for.
-        self.cdp("Emulation.setEmulatedMedia", features=[{"name": "prefers-reduced-motion", "value": "reduce"}])
-
-    def cdp(self, command, **parameters):
-        return self.driver.execute_cdp_cmd(command, parameters)
 
     def script(self, source, *arguments):
         return self.driver.execute_script(source, *arguments)
-
-    def resize(self, width, height, *, touch=True, scale=1):
-        self.cdp(
-            "Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale, mobile=touch
-        )
-        self.cdp("Emulation.setTouchEmulationEnabled", enabled=touch)
 
     def pair(self):
         self.driver.get("about:blank")
@@ -82,10 +72,6 @@ class Phone:
     def reload(self):
         self.driver.refresh()
         self.wait(lambda: self.find_all("main h1"), "the page to load again")
-
-    def cut_off(self, cut=True):
-        """The page's own files still load, as from the browser's cache, but the server's API is out of reach."""
-        self.cdp("Network.setBlockedURLs", urls=[f"{self.url}/api/*", f"{self.url}/healthz"] if cut else [])
 
     def wait(self, condition, what):
         def settled():
@@ -132,7 +118,7 @@ class Phone:
     def type(self, selector, text):
         box = self.find(selector)
         box.clear()
-        box.send_keys(text)
+        box.send_keys(text.replace("\n", Keys.ENTER))
 
     def press(self, key):
         ActionChains(self.driver).send_keys(key).perform()
@@ -140,6 +126,32 @@ class Phone:
     def choose(self, name, *paths):
         """Give files to the picker of this name."""
         self.find(f"input[type=file][name={name}]").send_keys("\n".join(map(str, paths)))
+
+    def box(self, selector):
+        """left, top, width and height on the screen."""
+        return self.script("return arguments[0].getBoundingClientRect().toJSON()", self.find(selector))
+
+
+class ChromiumPhone(Phone):
+    def __init__(self, driver, service):
+        super().__init__(driver, service)
+        self.cdp("Network.enable")
+        self.resize(*PHONE)
+        # Without a GPU, an animation takes a core from the workers that the test is waiting for.
+        self.cdp("Emulation.setEmulatedMedia", features=[{"name": "prefers-reduced-motion", "value": "reduce"}])
+
+    def cdp(self, command, **parameters):
+        return self.driver.execute_cdp_cmd(command, parameters)
+
+    def resize(self, width, height, *, touch=True, scale=1):
+        self.cdp(
+            "Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale, mobile=touch
+        )
+        self.cdp("Emulation.setTouchEmulationEnabled", enabled=touch)
+
+    def cut_off(self, cut=True):
+        """The page's own files still load, as from the browser's cache, but the server's API is out of reach."""
+        self.cdp("Network.setBlockedURLs", urls=[f"{self.url}/api/*", f"{self.url}/healthz"] if cut else [])
 
     def drop(self, selector, *paths):
         """Drag files from the desktop onto an element."""
@@ -153,10 +165,6 @@ class Phone:
             points = [{"id": finger, "x": x, "y": y} for finger, (x, y) in enumerate(fingers)]
             self.cdp("Input.dispatchTouchEvent", type="touchMove" if number else "touchStart", touchPoints=points)
         self.cdp("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
-
-    def box(self, selector):
-        """left, top, width and height on the screen."""
-        return self.script("return arguments[0].getBoundingClientRect().toJSON()", self.find(selector))
 
     def faults(self):
         """Uncaught errors and breaches of the content security policy since the last call."""
