@@ -74,6 +74,7 @@ services:
   crawl:
     <<: *coverfinder
     command: [worker, crawl]
+    security_opt: [seccomp=crawl-seccomp.json, no-new-privileges=true]  # lets Chromium's sandbox start
     healthcheck:
       <<: *health
       test: [CMD, coverfinder, worker, crawl, --check]
