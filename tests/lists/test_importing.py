@@ -193,5 +193,5 @@ def test_importing_twice_changes_nothing(catalogue):
         before = contents(catalogue), revision(catalogue)
         again = import_text(catalogue, listed)
         assert (contents(catalogue), revision(catalogue)) == before, listed
-        assert again.known + again.repeated + again.failed == 8
+        assert again.known + again.held_back + again.repeated + again.failed == 8
         catalogue.execute("ROLLBACK")

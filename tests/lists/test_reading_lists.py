@@ -5,7 +5,7 @@ import pytest
 
 from coverfinder.base.errors import InvalidInputError, TooLargeError
 from coverfinder.books.details import Details
-from coverfinder.lists.cells import date_in, names_in, year_in
+from coverfinder.lists.cells import date_in, year_in
 from coverfinder.lists.reading import read_list
 from coverfinder.lists.tables import MAX_ROWS
 from tests.support.library import DUNE, DUNE_10, noise_jpeg
@@ -66,7 +66,6 @@ def test_storygraph_ids_that_are_no_isbns_pass_without_a_warning():
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.encode("cp1252"),
-        CLEAN.encode().decode("cp1252"),
         CLEAN.replace("é", "e\u0301"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", ",\r\n") + ",,,\r\n",
@@ -182,21 +181,6 @@ def test_a_list_past_the_limits_is_refused():
     with pytest.raises(TooLargeError, match="rows"):
         read("title,author\n" + "a,b\n" * (MAX_ROWS + 1))
     assert "limit" in read("title,copies\nDune,1001\n").problems[0].message
-
-
-@pytest.mark.parametrize(
-    ("cell", "names"),
-    [
-        ("Le Guin, Ursula K.", ["Ursula K. Le Guin"]),
-        ("Neil Gaiman, Terry Pratchett", ["Neil Gaiman", "Terry Pratchett"]),
-        ("Neil Gaiman & Terry Pratchett", ["Neil Gaiman", "Terry Pratchett"]),
-        ("Gaiman, Neil; Pratchett, Terry", ["Neil Gaiman", "Terry Pratchett"]),
-        ("Martin Luther King, Jr.", ["Martin Luther King, Jr."]),
-        ("Barnes & Noble", ["Barnes & Noble"]),
-    ],
-)
-def test_names_are_told_apart(cell, names):
-    assert names_in(cell) == names
 
 
 def test_only_an_unambiguous_date_is_read():

@@ -35,8 +35,8 @@ def numbered_list(count, start=0):
     return "title,author,isbn\n" + "".join(rows)
 
 
-def import_text(catalogue, text, shelves=None):
-    return import_list(catalogue, read_list(text.encode(), "list.csv"), shelves)
+def import_text(catalogue, text, shelves=None, **options):
+    return import_list(catalogue, read_list(text.encode(), "list.csv"), shelves, **options)
 
 
 def contents(catalogue):

@@ -67,7 +67,7 @@ class Keeper:
         if book and book.provisional and book.isbn and book.isbn == details.isbn:
             complete_book(self._catalogue, book.id, details, origin="reference")
         if book and not book.provisional and work is None:
-            item = replace(item, work=work_key(book.title, book.authors))
+            item = replace(item, work=work_key(book.full_title, book.authors))
         if twin := self._twin_of(offer):
             return self._keep_repeat(item, offer, book, twin)
         book_id = (

@@ -25,7 +25,7 @@ def _book_named(catalogue: Catalogue, details: Details) -> int | None:
     if not details.authors:
         return None
     works = editions_with_key(catalogue, work_key(details.title, details.authors))
-    editions = [book for book in works if is_same_title(book.title, details.title)]
+    editions = [book for book in works if is_same_title(book.full_title, details.title)]
     if editions:
         return min(editions, key=lambda book: bool(book.cover)).id
     return find_book(catalogue, replace(details, isbn=None))  # also knows what a book was called before an edit

@@ -51,9 +51,11 @@ def _completed(catalogue: Catalogue, book_id: int, edition: Record | None) -> Bo
 def _with_cover(library: OpenLibrary, book: Book, edition: Record | None) -> Record | None:
     if edition and edition.cover_url and _could_be(book, edition):
         return edition
-    words = search_words(book.title, book.authors) if book.authors and not book.provisional else None
+    words = search_words(book.full_title, book.authors) if book.authors and not book.provisional else None
     works = library.search(words) if words else []  # a title alone fits too many books
-    fitting = (work for work in works if is_same_title(book.title, work.details.title) and _shares_author(book, work))
+    fitting = (
+        work for work in works if is_same_title(book.full_title, work.details.title) and _shares_author(book, work)
+    )
     return next((work for work in fitting if work.cover_url), None)
 
 
@@ -68,4 +70,4 @@ def _shares_author(book: Book, record: Record) -> bool:
 
 def _version(book: Book) -> str:
     """A book is asked about again once the user corrects it."""
-    return f"{book.isbn} {work_key(book.title, book.authors)}"
+    return f"{book.isbn} {work_key(book.full_title, book.authors)}"

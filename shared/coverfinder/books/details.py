@@ -8,13 +8,15 @@ from functools import cached_property
 
 from coverfinder.base.errors import InvalidInputError, TooLargeError
 from coverfinder.books.isbn import parse_isbn
-from coverfinder.books.titles import fold, without_article
+from coverfinder.books.ordering import title_order
+from coverfinder.books.records import with_volume
+from coverfinder.books.titles import fold
 
 MAX_LINE_LENGTH = 2000
 MAX_NOTES_LENGTH = 50_000
 MAX_LIST_LENGTH = 500
 YEARS = range(-4000, 3001)
-FIELDS = ("title", "authors", "isbn", "publisher", "year", "series", "tags", "notes")
+FIELDS = ("title", "authors", "isbn", "publisher", "year", "series", "volume", "tags", "notes")
 
 # Control characters but the line break, and the lone surrogates that stand for undecodable bytes in file names.
 _UNSTORABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
@@ -34,6 +36,7 @@ class Details:
     notes: str | None = None
     source: str | None = None
     provisional: bool = False
+    volume: str | None = None  # of its title, or else of its series
 
     def __post_init__(self) -> None:
         isbn = parse_isbn(self.isbn) if self.isbn else None
@@ -51,19 +54,24 @@ class Details:
             publisher=one_line(self.publisher, "the publisher") or None,
             year=self.year or None,
             series=one_line(self.series, "the series") or None,
+            volume=one_line(self.volume, "the volume") or None,
             tags=_names(self.tags, "tags"),
             notes=_paragraphs(self.notes) if self.notes else None,
             source=_UNSTORABLE.sub("\ufffd", self.source) if self.source else None,
             provisional=self.provisional or not title,
         )
 
+    @property
+    def full_title(self) -> str:
+        return with_volume(self.title, self.volume, self.series)
+
     @cached_property
     def folded_title(self) -> str:
-        return fold(self.title) or self.title
+        return fold(self.full_title) or self.title
 
     @property
     def title_order(self) -> str:
-        return without_article(self.folded_title)
+        return title_order(self.folded_title)
 
     def given_fields(self) -> list[str]:
         return [name for name in FIELDS if getattr(self, name) and not (name == "title" and self.provisional)]

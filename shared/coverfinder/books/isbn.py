@@ -10,6 +10,8 @@ _DIGIT_GROUPS = re.compile(r"\d{1,3}(?:[,.]\d{3}){2,4}")
 _NO_DECIMALS = re.compile(r"[.,]00?$")
 _MEANT_AS_ISBN = re.compile(r"\d{8,13}[\dX]")
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+?\d{1,2}|97\d{5}0{6}")  # the second is the first, saved again as digits
+_OTHER_ID = re.compile(r"\b(?!isbn|ean)[a-z_]+:[^\s,]+", re.IGNORECASE)
+_WRITTEN_OUT = re.compile(r"(?<![\d-])(?:97[89][- ]?)?(?:\d[-\u2010-\u2013 ]?){9}[\dXx](?![\d-])")
 _UNROUNDED_EXPONENT_FORM = re.compile(r"9[.,](\d{12})E\+?12")
 
 
@@ -31,6 +33,12 @@ def parse_isbn_cell(text: str) -> str | None:
     if _ROUNDED.fullmatch(digits):
         return None
     return _checked(digits.zfill(10) if len(digits) >= 7 else digits)
+
+
+def first_isbn_in(text: str) -> str | None:
+    """From several, or one with a remark: "0-7434-1926-X (pbk.)". Other ids, as in "goodreads:123", do not count."""
+    candidates = _WRITTEN_OUT.findall(_OTHER_ID.sub(" ", unicodedata.normalize("NFKC", text[:2000])))
+    return next(filter(None, map(parse_isbn, candidates)), None)
 
 
 def is_rounded(text: str) -> bool:

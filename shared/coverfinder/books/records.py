@@ -3,7 +3,20 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from coverfinder.books.titles import fold, split_title
+
 PictureKind = Literal["cover", "spine"]
+
+
+def with_volume(title: str, volume: str | None, series: str | None) -> str:
+    """As in "One Piece, Vol. 3"; but a title that has its number, or stands alone in a series, needs none."""
+    if not volume:
+        return title
+    folded = fold(title)
+    stands_alone = series and fold(series.partition("#")[0]) != folded
+    if stands_alone or folded.endswith(f" {fold(volume)}") or split_title(title).volume == volume:
+        return title
+    return f"{title}, Vol. {volume}"
 
 
 @dataclass(frozen=True)
@@ -18,6 +31,12 @@ class Book:
     source: str | None = None  # the file or URL that it came from
     provisional: bool = False  # the title is only a file name, and never names a spine
     cover: str | None = None  # digest of the picture that stands for it
+    volume: str | None = None  # of its title, or else of its series
+    series: str | None = None
+
+    @property
+    def full_title(self) -> str:
+        return with_volume(self.title, self.volume, self.series)
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from typing import Any
 
 from coverfinder.base.errors import InvalidInputError, NotFoundError
 from coverfinder.books.details import FIELDS, Details
+from coverfinder.books.names import name_order
 from coverfinder.books.records import Book
-from coverfinder.books.titles import surname, work_key
+from coverfinder.books.titles import work_key
 from coverfinder.catalogue.database import Catalogue, json_list
 from coverfinder.catalogue.history.recording import rely_on_books
 from coverfinder.catalogue.identity import find_book
@@ -36,7 +37,7 @@ def get_book(catalogue: Catalogue, book_id: int) -> Book:
 
 def read_books(catalogue: Catalogue, ids: Sequence[int] | None = None) -> Iterator[Book]:
     """All, or those of `ids` that name a book, in order of id."""
-    columns = "SELECT id, work_id, title, authors, isbn, source, provisional, cover FROM editions"
+    columns = "SELECT id, work_id, title, authors, isbn, source, provisional, cover, volume, series FROM editions"
     return map(as_book, catalogue.rows_among(columns, "id", ids))
 
 
@@ -61,12 +62,12 @@ def edition_row(catalogue: Catalogue, book_id: int) -> sqlite3.Row:
 
 def as_book(row: sqlite3.Row) -> Book:
     authors = tuple(json.loads(row["authors"]))
-    provisional = bool(row["provisional"])
-    return Book(row["id"], row["work_id"], row["title"], authors, row["isbn"], row["source"], provisional, row["cover"])
+    rest = (row["isbn"], row["source"], bool(row["provisional"]), row["cover"], row["volume"], row["series"])
+    return Book(row["id"], row["work_id"], row["title"], authors, *rest)
 
 
 def as_details(row: sqlite3.Row) -> Details:
-    plain = {name: row[name] for name in ("title", "isbn", "publisher", "year", "series", "notes", "source")}
+    plain = {name: row[name] for name in ("title", "isbn", "publisher", "year", "series", "volume", "notes", "source")}
     lists = {name: json.loads(row[name]) for name in ("authors", "tags")}
     return Details(**plain, **lists, provisional=bool(row["provisional"]))
 
@@ -154,7 +155,9 @@ def edit_book(catalogue: Catalogue, book_id: int, changes: Mapping[str, Any], *,
             return
         if new.isbn != old.isbn:
             _refuse_known_isbns(catalogue, [new])
-        if not old.provisional and (new.title, new.authors, new.series) != (old.title, old.authors, old.series):
+        if not old.provisional and any(
+            getattr(new, name) != getattr(old, name) for name in (*NAMES, "series", "volume")
+        ):
             keep_former_name(catalogue, book_id, replace(old, isbn=None))
         origins |= {name: origin for name in FIELDS if getattr(new, name) != getattr(old, name)}
         if new.provisional:
@@ -189,8 +192,17 @@ def refresh_books(catalogue: Catalogue, book_ids: Sequence[int]) -> None:
 
 def keep_former_name(catalogue: Catalogue, book_id: int, former: Details) -> None:
     catalogue.execute(
-        "INSERT INTO former_names (edition_id, title, authors, isbn, series, title_order) VALUES (?, ?, ?, ?, ?, ?)",
-        (book_id, former.title, json_list(former.authors), former.isbn, former.series, former.title_order),
+        """INSERT INTO former_names (edition_id, title, authors, isbn, series, volume, title_order)
+           VALUES (?, ?, ?, ?, ?, ?, ?)""",
+        (
+            book_id,
+            former.title,
+            json_list(former.authors),
+            former.isbn,
+            former.series,
+            former.volume,
+            former.title_order,
+        ),
     )
 
 
@@ -219,19 +231,20 @@ def _values(details: Details, work_id: int, origins: Origins) -> tuple[Any, ...]
         details.publisher,
         details.year,
         details.series,
+        details.volume,
         json_list(details.tags),
         details.notes,
         details.source,
         details.provisional,
         details.title_order,
-        surname(details.authors[0]) if details.authors else _NO_AUTHOR,
+        name_order(details.authors[0]) if details.authors else _NO_AUTHOR,
         work_id,
         origins_as_json(origins),
     )
 
 
 def _work_key(details: Details) -> str | None:
-    return None if details.provisional else work_key(details.title, details.authors)
+    return None if details.provisional else work_key(details.full_title, details.authors)
 
 
 def _work_ids(catalogue: Catalogue, books: Sequence[Details]) -> list[int]:

@@ -6,17 +6,19 @@ from collections.abc import Container, Sequence
 from typing import TypeVar
 
 from coverfinder.books.details import Details
+from coverfinder.books.ordering import title_order
+from coverfinder.books.records import with_volume
 from coverfinder.books.titles import fold
 from coverfinder.catalogue.database import Catalogue, json_list
 
 _NUMBER_IN_SERIES = re.compile(r"#\s*([\d.-]+)")
 _CANDIDATES = """
-    SELECT id, title, authors, isbn, series, provisional, source, 0 AS turn FROM editions WHERE id IN (
+    SELECT id, title, authors, isbn, series, volume, provisional, source, 0 AS turn FROM editions WHERE id IN (
         SELECT e.id FROM json_each(:titles) CROSS JOIN editions e ON title_order = value
         UNION ALL SELECT e.id FROM json_each(:isbns) CROSS JOIN editions e ON isbn = value
     )
     UNION ALL
-    SELECT edition_id, f.title, f.authors, coalesce(f.isbn, e.isbn), f.series, 0, NULL, :former_turn
+    SELECT edition_id, f.title, f.authors, coalesce(f.isbn, e.isbn), f.series, f.volume, 0, NULL, :former_turn
     FROM former_names f JOIN editions e ON e.id = f.edition_id WHERE f.rowid IN (
         SELECT n.rowid FROM json_each(:titles) CROSS JOIN former_names n ON title_order = value
         UNION ALL SELECT n.rowid FROM json_each(:isbns) CROSS JOIN former_names n ON isbn = value
@@ -38,20 +40,29 @@ class KnownBooks:
         self._by_name: dict[str, dict[str, dict[str, _Namesakes]]] = {}
         self._by_file: dict[tuple[str, str | None], _Namesakes] = {}  # provisional ones, by title and source
         self._provisional: set[int] = set()
+        self._volume_of_isbn: dict[str, str] = {}
+        self._sources: dict[int, str] = {}
+        titles = {details.title_order for details in wanted}
+        titles.update(title_order(fold(details.title)) for details in wanted if details.volume)
         keys = {
             "former_turn": -1 if former_first else 1,
-            "titles": json_list({details.title_order for details in wanted}),
+            "titles": json_list(titles),
             "isbns": json_list({details.isbn for details in wanted if details.isbn}),
         }
-        for book_id, title, authors, isbn, series, provisional, source, _ in catalogue.execute(_CANDIDATES, keys):
-            self._note(book_id, fold(title) or title, json.loads(authors), series, isbn)
+        for book_id, title, authors, isbn, series, volume, provisional, source, _ in catalogue.execute(
+            _CANDIDATES, keys
+        ):
+            name = with_volume(title, volume, series)
+            self._note(book_id, fold(name) or name, json.loads(authors), series, volume, isbn)
+            if source and not volume:
+                self._sources[book_id] = source
             if provisional:
                 self._provisional.add(book_id)
                 self._by_file.setdefault((title, source), _Namesakes()).ids.append(book_id)
 
     def remember(self, book_id: int, details: Details) -> None:
         """Take note of a book that is about to be added, or to be completed from `details`."""
-        self._note(book_id, details.folded_title, details.authors, details.series, details.isbn)
+        self._note(book_id, details.folded_title, details.authors, details.series, details.volume, details.isbn)
 
     def find(self, details: Details, taken: Container[int] = ()) -> int | None:
         """The book with this ISBN, or else one of this very title and first author that has no other ISBN.
@@ -64,7 +75,8 @@ class KnownBooks:
         if details.provisional:
             namesakes = self._by_file.get((details.title, details.source))
         elif by_author := self._by_name.get(details.folded_title):
-            namesakes = _agreeing(_agreeing(by_author, _author_key(details.authors)) or {}, _number(details.series))
+            by_number = _agreeing(by_author, author_key(details.authors)) or {}
+            namesakes = _agreeing(by_number, number_of(details.volume, details.series))
         else:
             return None
         if namesakes is None:
@@ -72,6 +84,19 @@ class KnownBooks:
         return namesakes.first_without_isbn(taken, self._with_isbn) or (
             None if details.isbn else namesakes.first(taken)
         )
+
+    def find_unnumbered(self, details: Details, taken: Container[int], is_one_of_several: bool) -> int | None:
+        """A book of this title that has no volume yet. Only the list that it came from knows which of several it is."""
+        by_number = _agreeing(self._by_name.get(fold(details.title), {}), author_key(details.authors)) or {}
+        book_id = by_number[""].first_without_isbn(taken, self._with_isbn) if "" in by_number else None
+        return book_id if book_id and (not is_one_of_several or self._sources.get(book_id) == details.source) else None
+
+    def has_isbn(self, isbn: str | None) -> bool:
+        return isbn in self._by_isbn
+
+    def is_of_another_volume(self, details: Details) -> bool:
+        """Whether its ISBN is held by a book with another volume number."""
+        return bool(details.volume) and self._volume_of_isbn.get(details.isbn or "", details.volume) != details.volume
 
     def titled(self, details: Details) -> list[int]:
         """The editions of the one work that has exactly this title, provisional titles apart."""
@@ -83,12 +108,16 @@ class KnownBooks:
         }
         return sorted(works.pop()) if len(works) == 1 else []
 
-    def _note(self, book_id: int, title: str, authors: Sequence[str], series: str | None, isbn: str | None) -> None:
+    def _note(
+        self, book_id: int, title: str, authors: Sequence[str], series: str | None, volume: str | None, isbn: str | None
+    ) -> None:
+        if isbn and volume:
+            self._volume_of_isbn.setdefault(isbn, volume)
         if isbn:
             self._by_isbn.setdefault(isbn, book_id)
             self._with_isbn.add(book_id)
-        by_number = self._by_name.setdefault(title, {}).setdefault(_author_key(authors), {})
-        by_number.setdefault(_number(series), _Namesakes()).ids.append(book_id)
+        by_number = self._by_name.setdefault(title, {}).setdefault(author_key(authors), {})
+        by_number.setdefault(number_of(volume, series), _Namesakes()).ids.append(book_id)
 
 
 class _Namesakes:
@@ -122,7 +151,7 @@ def find_book(catalogue: Catalogue, details: Details) -> int | None:
 
 def vagueness(details: Details) -> tuple[bool, bool, bool]:
     """Finding a list's books in this order gives the same outcome however it is ordered, and when repeated."""
-    return not details.isbn, not details.authors, not _number(details.series)
+    return not details.isbn, not details.authors, not number_of(details.volume, details.series)
 
 
 def _agreeing(groups: dict[str, Group], key: str) -> Group | None:
@@ -132,11 +161,12 @@ def _agreeing(groups: dict[str, Group], key: str) -> Group | None:
     return next(iter(groups.values())) if len(groups) == 1 and (not key or "" in groups) else None
 
 
-def _author_key(authors: Sequence[str]) -> str:
-    """The same for "J.R.R. Tolkien" and "Tolkien, J. R. R."."""
-    return " ".join(sorted(fold(authors[0]).split())) if authors else ""
+def author_key(authors: Sequence[str]) -> str:
+    """The same for "J.R.R. Tolkien" and "Tolkien, J. R. R.", and with or without the years of a life."""
+    return " ".join(sorted(word for word in fold(authors[0]).split() if not word.isdigit())) if authors else ""
 
 
-def _number(series: str | None) -> str:
+def number_of(volume: str | None, series: str | None) -> str:
+    """What tells books of one title and author apart; "" if nothing does."""
     found = _NUMBER_IN_SERIES.search(series) if series else None
-    return found[1] if found else ""
+    return volume or (found[1] if found else "")

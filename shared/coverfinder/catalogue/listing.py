@@ -17,7 +17,6 @@ _BATCH = 2000
 class DetailedBook(Book):
     publisher: str | None
     year: int | None
-    series: str | None
     tags: list[str]
     notes: str | None
     added_at: str
@@ -35,7 +34,7 @@ def detailed_books(catalogue: Catalogue, ids: Sequence[int]) -> Iterator[Detaile
         for row in catalogue.execute(query, (json_list(batch),)).fetchall():
             yield DetailedBook(
                 **vars(as_book(row)),
-                **{name: row[name] for name in ("publisher", "year", "series", "notes", "added_at")},
+                **{name: row[name] for name in ("publisher", "year", "notes", "added_at")},
                 origins=(origins := origins_of(row)),
                 unchecked=origins.get("title") == "read",
                 tags=json.loads(row["tags"]),

@@ -8,20 +8,19 @@ from rapidfuzz.fuzz import partial_ratio
 
 from coverfinder.books.details import one_line
 from coverfinder.books.isbn import parse_isbn_cell
-from coverfinder.books.titles import ARTICLES, fold, without_article
+from coverfinder.books.ordering import title_order
+from coverfinder.books.titles import fold
 from coverfinder.catalogue.copies import places_within
 from coverfinder.catalogue.database import Catalogue, json_list
-from coverfinder.catalogue.words import respellings, searchable
+from coverfinder.catalogue.words import FILLERS, MAX_QUERY_WORDS, respellings, searchable
 
 Filter = Literal["no_cover", "never_seen", "unplaced", "lent"]
 Sort = Literal["title", "author", "added"]
 
-MAX_QUERY_WORDS = 16
 _FLAGS: dict[Filter, int] = {"no_cover": 1, "never_seen": 2, "unplaced": 4, "lent": 8}  # as in 004_flags.sql
 _ORDERS: dict[Sort, str] = {"title": "title_order, id", "author": "author_order, title_order, id", "added": "id DESC"}
 _FEW = 3000  # so many hits can be looked up and ranked one by one; for more, walking an index is quicker
 _COMPARED_LETTERS = 64  # RapidFuzz is far slower beyond
-_FILLERS = ARTICLES | {"by", "and", "of"}
 
 _MATCHING = "SELECT rowid AS id FROM search_text WHERE search_text MATCH :match"
 _AMONG = "SELECT value FROM json_each(:among)"
@@ -42,6 +41,7 @@ class Hits:
     total: int
     ids: list[int]
     respelt: bool = False  # nothing is spelt as the text is, so these are near spellings
+    hidden: int = 0  # further books fit the text, but not the filter or the place
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def search(catalogue: Catalogue, query: Query, offset: int = 0, limit: int | Non
             ids = selection.nearest_first()[offset : offset + limit]
         else:
             ids = selection.best_first(offset + limit)[offset:]
-        return Hits(total, ids, respelt)
+        return Hits(total, ids, respelt, selection.count_unfiltered() - total if text else 0)
 
 
 def library_counts(catalogue: Catalogue) -> LibraryCounts:
@@ -93,6 +93,7 @@ class _Selection:
         self._match_count = 0
         self._typed = ""
         self._among: set[int] | None = None
+        self._last_kept = 0  # how many the last condition would keep by itself
 
     def keep_place(self, name: str) -> None:
         places = json_list(places_within(self.catalogue, name))
@@ -108,9 +109,9 @@ class _Selection:
         self._typed = fold(text)
         words = list(dict.fromkeys(searchable(self._typed).split()))[:MAX_QUERY_WORDS]
         if not words:  # a title of nothing but punctuation is sorted as it is written
-            self._keep("SELECT id FROM editions WHERE title_order = :text", text=text)
+            self._keep("SELECT id FROM editions WHERE title_order = :text", text=title_order(text))
             return False
-        telling = [word for word in words if word not in _FILLERS] or words
+        telling = [word for word in words if word not in FILLERS] or words
         as_typed = self._matches([[word] for word in words]) or self._matches([[word] for word in telling])
         respelt = not as_typed and self._matches([[word, *respellings(self.catalogue, word)] for word in telling])
         if self._among is not None:  # from here on it holds only books that match
@@ -124,12 +125,16 @@ class _Selection:
             return self._match_count
         return self._column(f"SELECT count(*) {self._from_editions()}")[0]
 
+    def count_unfiltered(self) -> int:
+        """Of the books that fit the text."""
+        return self._match_count if self.match else self._last_kept
+
     def in_order(self, order: str, offset: int, limit: int) -> list[int]:
         return self._column(f"SELECT id {self._from_editions()} ORDER BY {order} LIMIT {limit:d} OFFSET {offset:d}")
 
     def best_first(self, limit: int) -> list[int]:
         """Titles that begin with the text, and then the rest: by relevance if they are few, else the newest first."""
-        start = without_article(self._typed)
+        start = title_order(self._typed)
         books = self._from_editions(surely_matching=start == self._typed)
         ids = self._column(f"SELECT id {books} AND {_STARTS_SO} ORDER BY title_order, id LIMIT {limit:d}", start=start)
         if len(ids) == limit:
@@ -148,6 +153,7 @@ class _Selection:
 
     def _keep(self, query: str, **values: str) -> None:
         ids = set(json.loads(self.catalogue.value(f"SELECT json_group_array(id) FROM ({query})", values)))
+        self._last_kept = len(ids)
         self._among = ids if self._among is None else self._among & ids
 
     def _matches(self, spellings: list[list[str]]) -> bool:

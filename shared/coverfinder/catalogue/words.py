@@ -1,16 +1,22 @@
 """The words by which books are searched for, and the mending of mistyped ones."""
 
 import re
+from bisect import bisect
 from collections.abc import Mapping
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from coverfinder.books.details import Details
-from coverfinder.books.titles import UNSPACED, fold
+from coverfinder.books.titles import ARTICLES, UNSPACED, fold
 from coverfinder.catalogue.database import Catalogue, json_list
 
+# The offline page takes these rules, and each book's words, from here.
+MAX_QUERY_WORDS = 16
+FILLERS = ARTICLES | {"by", "and", "of"}  # left out of a search that finds nothing with them
+SLIPS_FROM_LENGTH = (3, 7)  # a word of so many letters may have one slip, or two
 MAX_RESPELLINGS = 64
+
 _UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 _INITIALS = re.compile(r"\b[a-z](?: [a-z])+\b")
 
@@ -19,29 +25,35 @@ def searchable(folded: str) -> str:
     return folded if folded.isascii() else _UNSPACED_LETTER.sub(r" \g<0> ", folded)
 
 
+def words_of(details: Details) -> tuple[str, str, str]:
+    """Those of its title, its authors and the rest."""
+    rest = [details.series, details.volume, details.publisher, *details.tags]
+    return (
+        searchable(details.folded_title),
+        _with_joined_initials(searchable(fold(" ".join(details.authors)))),
+        searchable(fold(" ".join(filter(None, rest)))),
+    )
+
+
 def index_words(catalogue: Catalogue, books: Mapping[int, Details]) -> None:
-    rows = [
-        (
-            book_id,
-            searchable(details.folded_title),
-            _with_joined_initials(searchable(fold(" ".join(details.authors)))),
-            searchable(fold(" ".join(filter(None, [details.series, details.publisher, *details.tags])))),
-        )
-        for book_id, details in sorted(books.items())
-    ]
+    rows = [(book_id, *words_of(details)) for book_id, details in sorted(books.items())]
     catalogue.executemany("INSERT OR REPLACE INTO search_text (rowid, title, authors, rest) VALUES (?, ?, ?, ?)", rows)
     words = set(" ".join(text for row in rows for text in row[1:]).split())
     catalogue.execute(
         "INSERT OR IGNORE INTO search_words SELECT length(value), value FROM json_each(?)",
-        (json_list(sorted(word for word in words if len(word) >= 3 and not word.isdigit())),),
+        (json_list(sorted(word for word in words if slips_in(word))),),
     )
+
+
+def slips_in(word: str) -> int:
+    """How many are forgiven."""
+    return 0 if word.isdigit() else bisect(SLIPS_FROM_LENGTH, len(word))
 
 
 def respellings(catalogue: Catalogue, word: str) -> list[str]:
     """The catalogue's words within one slip of this one, or two if it is long; the nearest first."""
-    if len(word) < 3 or word.isdigit():
+    if not (slips := slips_in(word)):
         return []
-    slips = 1 if len(word) < 7 else 2
     known = catalogue.value(
         "SELECT group_concat(word, ' ') FROM search_words WHERE length BETWEEN ? AND ?",
         (len(word) - slips, len(word) + slips),

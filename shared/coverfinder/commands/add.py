@@ -1,31 +1,66 @@
 """`coverfinder add`."""
 
 import sys
-from contextlib import suppress
+from collections.abc import Collection
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
-from coverfinder.base.errors import CoverfinderError, InvalidInputError
+from coverfinder.base.errors import InvalidInputError
+from coverfinder.base.progress import Progress
 from coverfinder.base.settings import Settings
-from coverfinder.catalogue.cover_files import CoverFile, add_cover_files
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.commands.output import Failures, progress_bars, say
-from coverfinder.indexing.updating import update_index
-from coverfinder.lists.entries import BookList
-from coverfinder.lists.importing import import_list
-from coverfinder.lists.owned_groups import shelves_of
-from coverfinder.lists.reading import SUFFIXES, read_list_file
-from coverfinder.photos.decoding import PictureFile
-from coverfinder.photos.folders import images_under
+from coverfinder.commands.output import Failures, print_table, progress_bars, say
+from coverfinder.lists.adding import add_paths, is_list
+from coverfinder.lists.columns import MEANINGS
+from coverfinder.lists.entries import ListOptions, RowProblem
+from coverfinder.lists.owned_groups import ListShelf
+from coverfinder.lists.preview import Preview, preview_list
+from coverfinder.lists.reading import list_bytes
+from coverfinder.lists.summary import ImportSummary
 
-_LIST_SUFFIXES = SUFFIXES | {".numbers", ".ods", ".xls", ".xlsx"}  # the reader says what to do with a workbook
 _MAX_PROBLEMS_SHOWN = 20
 _MAX_SHELVES_ASKED = 20
 
 
-@click.command()
+class _Terminal(ExitStack):
+    """Shows progress bars, and takes them down for a question, which they would draw over."""
+
+    def __init__(self, owned_shelves: tuple[str, ...]) -> None:
+        super().__init__()
+        self._owned_shelves = owned_shelves
+        self._bars: Progress | None = None
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        self._bars = self._bars or self.enter_context(progress_bars())
+        self._bars(stage, done, total)
+
+    def choose(self, shelves: list[ListShelf]) -> Collection[str] | None:
+        self.close()
+        self._bars = None
+        return self._owned_shelves or _ask_for_shelves(shelves)
+
+
+def _choices(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in choice for choice in given):
+        raise click.BadParameter("write it as HEADING=MEANING, such as Werk=title")
+    return {column.strip(): meaning for column, _, meaning in (choice.rpartition("=") for choice in given)}
+
+
+@click.command(epilog=f"A column can mean: {', '.join(MEANINGS)}.")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@click.option("--preview", is_flag=True, help="Show how each list would be read, and store nothing.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="HEADING=MEANING",
+    callback=_choices,
+    help="What a column means, named by its heading or its number; repeat it for each.",
+)
+@click.option("--no-header", is_flag=True, help="The list's first row is a book, and not its headings.")
+@click.option("--encoding", metavar="NAME", help="Such as cp1252 or koi8-r. Default: inferred from the text.")
 @click.option(
     "--shelf",
     "owned_shelves",
@@ -33,79 +68,89 @@ _MAX_SHELVES_ASKED = 20
     metavar="NAME",
     help="A shelf of the list that holds books you own; repeat it for each. Remembered. Default: all but to-read.",
 )
+@click.option("--overrule", is_flag=True, help="Hold nothing back: deleted books return, and the list's details win.")
 @click.pass_obj
-def add(settings: Settings, paths: tuple[Path, ...], owned_shelves: tuple[str, ...]) -> None:
+def add(
+    settings: Settings,
+    paths: tuple[Path, ...],
+    preview: bool,
+    columns: dict[str, str],
+    no_header: bool,
+    encoding: str | None,
+    owned_shelves: tuple[str, ...],
+    overrule: bool,
+) -> None:
     """Add cover images, folders of them, or book lists.
 
-    A list is CSV with the columns title, author and isbn; an export of Goodreads, LibraryThing, StoryGraph, Calibre or
-    Libib; or a title or an ISBN on each line. An image named by the ISBN or exact title of a known book becomes its
-    cover, and any other is a book of its own.
+    A list is CSV or a workbook with columns such as title, author and isbn; an export of Goodreads, LibraryThing,
+    StoryGraph, BookWyrm, Calibre or Libib; or a title or an ISBN on each line. An image named by the ISBN or exact
+    title of a known book becomes its cover, and any other is a book of its own.
     """
-    with Failures() as failures:
-        with Catalogue(settings.folder) as catalogue:
-            images: list[Path] = []
-            for path in paths:  # covers wait for the lists, which may hold the books that they are named after
+    options = ListOptions(columns, encoding, header=not no_header)
+    with Failures() as failures, Catalogue(settings.folder) as catalogue:
+        if preview:
+            for path in paths:
                 with failures.caught():
-                    if _is_list(path):
-                        _add_list(catalogue, path, owned_shelves, failures)
-                    else:
-                        images += _images_at(path, failures)
-            if images:
-                with progress_bars() as progress:
-                    summary = add_cover_files(
-                        catalogue, [CoverFile(p, str(p)) for p in images], failures.report, progress
-                    )
-                say(summary.text)
-        with progress_bars() as progress:
-            update_index(settings.folder, progress)
+                    if not is_list(path):
+                        raise InvalidInputError(f"{path}: only a list can be previewed")
+                    _show(path, preview_list(catalogue, list_bytes(path, str(path)), str(path), options), failures)
+            return
+        with _Terminal(owned_shelves) as terminal:
+            additions = add_paths(
+                catalogue, paths, options, choose_shelves=terminal.choose, overrule=overrule, progress=terminal.report
+            )
+        for failure in additions.failures:
+            failures.report(failure)
+        for path, summary in additions.lists:
+            _report(path, summary, failures)
+        if additions.covers:
+            say(additions.covers.text)
 
 
-def _is_list(path: Path) -> bool:
-    if path.is_dir():
-        return False
-    if path.suffix:
-        return path.suffix.lower() in _LIST_SUFFIXES
-    if path.is_file():  # a pipe can be read only once, and is taken for a list
-        with suppress(CoverfinderError):
-            PictureFile(path)
-            return False
-    return True
+def _show(path: Path, preview: Preview, failures: Failures) -> None:
+    encoding = f", {preview.encoding}{' (inferred)' if preview.encoding_inferred else ''}" if preview.encoding else ""
+    say(f"{path}: {preview.rows:,} rows ({preview.format}{encoding}). Nothing is stored.")
+    if preview.columns:
+        rows = ((at, one.heading, one.meaning, " | ".join(one.samples)) for at, one in enumerate(preview.columns, 1))
+        print_table(("No.", "Column", "Meaning", "First values"), rows)
+    if preview.books:
+        print_table(("Title", "Authors", "ISBN"), ((b.title, "; ".join(b.authors), b.isbn) for b in preview.books))
+    _report_problems(path, preview.problems, failures)
+    if preview.refusal:
+        failures.report(f"{path}: {preview.refusal}")
 
 
-def _images_at(path: Path, failures: Failures) -> list[Path]:
-    if path.suffix.lower() == ".epub" or (path.is_dir() and (path / "metadata.db").exists()):
-        raise InvalidInputError(f"{path}: to take covers and titles from e-books, use `coverfinder sources add`")
-    if not path.is_dir():
-        return [path]
-    images = list(images_under(path, lambda error: failures.report(f"{error.filename}: {error.strerror}")))
-    if not images:
-        raise InvalidInputError(f"{path}: the folder holds no pictures")
-    return images
+def _report(path: Path, summary: ImportSummary, failures: Failures) -> None:
+    _report_problems(path, summary.problems, failures)
+    for reason in summary.reasons[:_MAX_PROBLEMS_SHOWN]:
+        say(f"Held back: {path}, line {reason.line}: {reason.message}")
+    _name_the_rest(path, summary.reasons, "held back")
+    say(f"{path}: {summary.text}")
+    if summary.reasons:
+        say("To let the list win over what the library has, add it with --overrule.")
+    if summary.inferred_encoding:
+        say("If letters look wrong, undo the import and name the encoding with --encoding.")
+    if summary.not_owned:
+        unowned = ", ".join(map(repr, summary.unowned_shelves))
+        say(f"Not taken as owned: {unowned}. To change that, name each shelf that you own with --shelf.")
 
 
-def _add_list(catalogue: Catalogue, path: Path, owned_shelves: tuple[str, ...], failures: Failures) -> None:
-    listed = read_list_file(path, str(path))
-    try:
-        summary = import_list(catalogue, listed, owned_shelves or _ask_for_shelves(catalogue, listed))
-    except InvalidInputError as error:
-        raise InvalidInputError(f"{path}: {error}") from None
-    problems = summary.problems
+def _report_problems(path: Path, problems: list[RowProblem], failures: Failures) -> None:
     for problem in problems[:_MAX_PROBLEMS_SHOWN]:
         if problem.left_out:
             failures.report(f"{path}, line {problem.line}: {problem.message}")
         else:
             say(f"Warning: {path}, line {problem.line}: {problem.message}")
+    _name_the_rest(path, problems, "problems")
+
+
+def _name_the_rest(path: Path, problems: list[RowProblem], what: str) -> None:
     if more := problems[_MAX_PROBLEMS_SHOWN:]:
         lines = ", ".join(str(problem.line) for problem in more[:100])
-        say(f"{path}: {len(more):,} more problems, on lines {lines}{' and others' if len(more) > 100 else ''}")
-    say(f"{path}: {summary.text}")
-    if summary.not_owned:
-        unowned = ", ".join(repr(shelf.name) for shelf in shelves_of(catalogue, listed) if not shelf.owned)
-        say(f"Not taken as owned: {unowned}. To change that, name each shelf that you own with --shelf.")
+        say(f"{path}: {len(more):,} more {what}, on lines {lines}{' and others' if len(more) > 100 else ''}")
 
 
-def _ask_for_shelves(catalogue: Catalogue, listed: BookList) -> list[str] | None:
-    shelves = shelves_of(catalogue, listed)
+def _ask_for_shelves(shelves: list[ListShelf]) -> list[str] | None:
     unanswered = [shelf for shelf in shelves if not shelf.answered]
     if not (0 < len(unanswered) <= _MAX_SHELVES_ASKED and sys.stdin.isatty() and sys.stderr.isatty()):
         return None

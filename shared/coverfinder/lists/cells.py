@@ -1,4 +1,4 @@
-"""What single cells mean: names, numbers and dates as people and programs write them, and text kept from formulas."""
+"""What single cells mean: numbers and dates as people and programs write them, and text kept from formulas."""
 
 import csv
 import re
@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 
 from coverfinder.books.details import MAX_LINE_LENGTH, YEARS
-from coverfinder.books.titles import fold
+from coverfinder.books.titles import fold, number, stated_volume
 
 _FORMULA_SIGN = re.compile(r"[=+\-@＝＋－＠]")
 _FORMULA_START = rf"(?=['\" ]*{_FORMULA_SIGN.pattern})"
@@ -15,10 +15,7 @@ _FORMULA_START = rf"(?=['\" ]*{_FORMULA_SIGN.pattern})"
 _UNGUARDED = re.compile(rf"(?:^|(?<=[;\n])){_FORMULA_START}")
 _GUARD = re.compile(rf"(?:^|(?<=[;\n]))'{_FORMULA_START}")
 
-_BETWEEN_NAMES = re.compile(r"[;|/]")
-_AND = re.compile(r" (?:&|and) ")
-_SUFFIX = re.compile(r"(?:jr|sr|ii|iii|iv|ph\.? ?d|m\.?d|inc|ltd|llc|eds?|editors?)\.?", re.IGNORECASE)
-_ENDS_IN_INITIAL = re.compile(r"(?:^|[ .])\w\.?$")
+_WHOLE_VOLUME = re.compile(r"0*(\d{1,9})(?:[.,]00?)?")
 _SERIES_IN_TITLE = re.compile(r"\s\(([^()#]+?),?\s+(#\d[^()]*)\)$")
 _YEAR = re.compile(r"^([12])[,. ](\d{3})$|(?<!\d)([12])(\d{3})(?!\d)|^(-?)([1-9]\d{0,3})$")
 _DATE = re.compile(r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})")
@@ -45,36 +42,6 @@ def items_of(text: str) -> list[str]:
     return next(csv.reader([" ".join(text.split())], skipinitialspace=True)) if text else []
 
 
-def names_in(text: str) -> list[str]:
-    """The people in a cell that follows no fixed rule, each with the given name first."""
-    names: list[str] = []
-    for part in _BETWEEN_NAMES.split(text):
-        joined_by_and = _AND.split(part)
-        # "Barnes & Noble" and "Stan and Jan Berenstain" do not part into whole names.
-        for piece in joined_by_and if all(" " in piece.strip() for piece in joined_by_and) else [part]:
-            names += _split_at_commas(piece) if "," in piece else [piece]
-    return names
-
-
-def listed_names(text: str) -> list[str]:
-    """From "Given Surname, Given Surname, Jr."."""
-    names: list[str] = []
-    for piece in filter(None, map(str.strip, text.split(","))):
-        if names and _SUFFIX.fullmatch(piece):
-            names[-1] += f", {piece}"
-        else:
-            names.append(piece)
-    return names
-
-
-def given_name_first(name: str) -> str:
-    """From "Surname, Given" or "Surname, Given, Jr."."""
-    surname, *rest = [piece.strip() for piece in name.split(",")]
-    if not rest or _SUFFIX.fullmatch(rest[0]):
-        return name
-    return ", ".join([f"{rest[0]} {surname}", *rest[1:]])
-
-
 def split_series(title: str) -> tuple[str, str | None]:
     """From Goodreads' "Dune (Dune, #1)". Brackets without a number may be part of the title, and stay."""
     found = _SERIES_IN_TITLE.search(title) if len(title) <= MAX_LINE_LENGTH else None
@@ -91,11 +58,20 @@ def year_in(text: str) -> int | None:
     return year if year in YEARS else None
 
 
+def volume_in(text: str) -> str | None:
+    """Gives "3" from "03", "3.0", "III" or "Vol. 3". Anything else, such as "2a", stays as it is."""
+    if not text:
+        return None
+    if found := _WHOLE_VOLUME.fullmatch(text):
+        return found[1]
+    return number(text.lower()) or (stated_volume(text) if len(text.split()) < 3 else "") or text
+
+
 def whole_number(text: str) -> int | None:
     """From "2", "2.0", "2,0" or "2.00E+00"; never negative."""
     with suppress(ValueError):
-        if (number := float(text.replace(",", "."))).is_integer() and number >= 0:
-            return int(number)
+        if (value := float(text.replace(",", "."))).is_integer() and value >= 0:
+            return int(value)
     return None
 
 
@@ -117,12 +93,3 @@ def date_in(text: str) -> date | None:
             with suppress(ValueError):
                 dates.add(datetime.strptime(fold(text), pattern).date())
     return dates.pop() if len(dates) == 1 else None
-
-
-def _split_at_commas(text: str) -> list[str]:
-    names = listed_names(text)
-    if len(names) != 2:
-        return names
-    surname, given = names[0], names[1].partition(",")[0]
-    is_one_person = " " not in surname or " " not in given or _ENDS_IN_INITIAL.search(given)
-    return [given_name_first(text)] if is_one_person else names

@@ -1,38 +1,48 @@
-"""The library as CSV: a row a copy, under column names that Goodreads knows."""
+"""The library as CSV: a row a copy, under column names that Goodreads knows, and then the columns that were kept."""
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from coverfinder.books.isbn import as_isbn10
 from coverfinder.catalogue.copies import Copy
-from coverfinder.catalogue.listing import DetailedBook
+from coverfinder.catalogue.database import Catalogue
+from coverfinder.catalogue.kept_cells import cells_of_copy, kept_cells_of, kept_headings
+from coverfinder.catalogue.listing import DetailedBook, detailed_books
 from coverfinder.lists.cells import guarded, joined
+from coverfinder.lists.formats import EXPORT_COLUMNS
+from coverfinder.lists.stamps import library_mark, stamp_of
 
-# Excel needs the byte-order mark to read UTF-8. A reader that does not expect one spoils only the first heading.
-_HEADINGS = (
-    *("\ufeffCoverfinder Id", "Title", "Author", "Additional Authors", "ISBN", "ISBN13", "Publisher", "Year Published"),
-    *("Series", "Bookshelves", "Private Notes", "Owned Copies", "Place", "Lent To", "Lent Since", "Date Added"),
-    *("Added From", "Provisional Title"),
-)
-_CHUNK_LENGTH = 1 << 16
+_BOOKS_A_CHUNK = 500
 
 
-def csv_chunks(books: Iterable[DetailedBook]) -> Iterator[bytes]:
+def csv_chunks(catalogue: Catalogue) -> Iterator[bytes]:
+    """Call it inside a snapshot."""
+    library, headings = library_mark(catalogue), kept_headings(catalogue)
+    *own_headings, stamp_heading = EXPORT_COLUMNS
+    # Excel needs the byte-order mark to read UTF-8. A reader that does not expect one spoils only the first heading.
+    yield "\ufeff".encode() + _as_csv([[*own_headings, *map(guarded, headings), stamp_heading]])
+    ids = catalogue.column("SELECT id FROM editions ORDER BY id")
+    for start in range(0, len(ids), _BOOKS_A_CHUNK):
+        chunk, rows = ids[start : start + _BOOKS_A_CHUNK], []
+        kept = kept_cells_of(catalogue, chunk)
+        for book in detailed_books(catalogue, chunk):
+            copies: list[Copy | None] = [*book.copies] or [None]
+            for copy in copies:
+                cells = cells_of_copy(kept[book.id], copy.id if copy else None) if book.id in kept else {}
+                texts = [guarded(text) if text else "" for text in (*_cells(book, copy), *map(cells.get, headings))]
+                rows.append([*texts, stamp_of(library, book, copy, cells)])
+        yield _as_csv(rows)
+
+
+def _as_csv(rows: list[list[str]]) -> bytes:
     text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(_HEADINGS)
-    for book in books:
-        copies: list[Copy | None] = [*book.copies] or [None]
-        writer.writerows([guarded(cell) if cell else "" for cell in _cells(book, copy)] for copy in copies)
-        if text.tell() > _CHUNK_LENGTH:
-            yield text.getvalue().encode()
-            text.seek(0)
-            text.truncate()
-    yield text.getvalue().encode()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()
 
 
 def _cells(book: DetailedBook, copy: Copy | None) -> tuple[str | None, ...]:
+    """In the order of `EXPORT_COLUMNS`."""
     return (
         str(book.id),
         book.title,
@@ -49,4 +59,5 @@ def _cells(book: DetailedBook, copy: Copy | None) -> tuple[str | None, ...]:
         book.added_at[:10],
         book.source,
         "yes" if book.provisional else None,
+        book.volume,
     )

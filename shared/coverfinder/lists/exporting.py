@@ -4,7 +4,6 @@ from collections.abc import Generator
 
 from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.listing import every_book
 from coverfinder.lists.csv_export import csv_chunks
 from coverfinder.lists.offline_page import offline_page
 
@@ -12,5 +11,4 @@ from coverfinder.lists.offline_page import offline_page
 def export_chunks(folder: DataFolder, *, html: bool) -> Generator[bytes, None, None]:
     """The CSV or the offline page, piece by piece. It shows one moment, while others go on writing."""
     with Catalogue(folder) as catalogue, catalogue.snapshot():
-        books = every_book(catalogue)
-        yield from [offline_page(books)] if html else csv_chunks(books)
+        yield from [offline_page(catalogue)] if html else csv_chunks(catalogue)

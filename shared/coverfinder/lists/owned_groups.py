@@ -43,7 +43,8 @@ def remember_owned(catalogue: Catalogue, listed: BookList, owned: Collection[str
             f"the list has no shelf {unknown[0]!r}; it has {', '.join(list(shelves.values())[:20])}"
         )
     catalogue.executemany(
-        "INSERT OR REPLACE INTO import_shelves VALUES (?, ?)", ((key, key in owned_keys) for key in shelves)
+        "INSERT INTO import_shelves VALUES (?1, ?2) ON CONFLICT DO UPDATE SET owned = ?2 WHERE owned <> ?2",
+        ((key, key in owned_keys) for key in shelves),
     )
 
 

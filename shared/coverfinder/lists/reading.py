@@ -1,196 +1,190 @@
 """Reading a book list. A faulty row is reported by its line, and stops no other."""
 
 import re
-from collections.abc import Iterable, Iterator
-from datetime import date
-from itertools import islice
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
 
-from ftfy import fix_encoding
-
 from coverfinder.base.errors import CoverfinderError, InvalidInputError, NotFoundError, TooLargeError
-from coverfinder.books.details import Details, one_line
-from coverfinder.books.isbn import is_rounded, parse_isbn_cell, resembles_isbn
-from coverfinder.books.titles import fold
-from coverfinder.catalogue.place_names import place_name
-from coverfinder.lists.cells import date_in, items_of, unguarded, whole_number, year_in
-from coverfinder.lists.entries import BookList, Entry, RowProblem
-from coverfinder.lists.formats import (
-    COLUMNS,
-    ISBN_FIELDS,
-    KNOWN_COLUMNS,
-    NAMING_COLUMNS,
-    OWN,
-    Format,
-    Row,
-    format_of,
+from coverfinder.books.names import names_in
+from coverfinder.lists.columns import Column, checked_choices, named_headings, position_of, understand
+from coverfinder.lists.entries import BookList, ListOptions, RowProblem
+from coverfinder.lists.formats import OWN, PLAIN, format_of
+from coverfinder.lists.headings import Meaning
+from coverfinder.lists.rows import RowReader
+from coverfinder.lists.tables import (
+    MAX_LIST_BYTES,
+    MAX_ROWS,
+    Header,
+    Sheet,
+    find_header,
+    open_sheets,
+    rows_of,
+    split_line,
+    too_many_rows,
 )
-from coverfinder.lists.tables import MAX_LIST_BYTES, MAX_ROWS, Header, find_header, lines_of, rows_of, too_many_rows
-from coverfinder.lists.typed_lists import HEADING, typed_rows
+from coverfinder.lists.typed_lists import delimiter_of, typed_rows
 
-SUFFIXES = frozenset({".csv", ".tab", ".text", ".tsv", ".txt"})
-MAX_COPIES_A_ROW = 1000
+SUFFIXES = frozenset({".csv", ".tab", ".text", ".tsv", ".txt", ".ods", ".xls", ".xlsb", ".xlsm", ".xlsx", ".numbers"})
 MAX_COPIES = 1_000_000
 
-_BLANK_ROW = dict.fromkeys(COLUMNS, "")
-_MISALIGNED = "misaligned"  # a key of the rows that have more cells than there are columns
+_SAMPLED_ROWS = 200
+_SAMPLES_SHOWN = 3
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum", re.IGNORECASE)  # a last row that someone has added
-_YES = frozenset({"yes", "y", "true", "x"})
-_NO_ISBN = frozenset({"", "n a", "na", "none", "null", "0"})
+_NO_TITLE_COLUMN = (
+    "no column is known to hold titles or ISBNs; say which does, or add a first line such as title,author"
+)
+
+Rows = Iterator[tuple[int, list[str]]]
 
 
-def read_list_file(path: Path, name: str) -> BookList:
+def list_bytes(path: Path, name: str) -> bytes:
     try:
         with path.open("rb") as file:
-            return read_list(file.read(MAX_LIST_BYTES + 1), name)
+            return file.read(MAX_LIST_BYTES + 1)
     except OSError as error:
         raise NotFoundError(f"{name}: {error.strerror}") from None
 
 
-def read_list(content: bytes, name: str) -> BookList:
+def read_list_file(path: Path, name: str, options: ListOptions | None = None) -> BookList:
+    return read_list(list_bytes(path, name), name, options)
+
+
+def read_list(content: bytes, name: str, options: ListOptions | None = None) -> BookList:
     """`name` starts every message, and becomes the source of the books."""
-    try:
-        return _parsed(lines_of(content), name)
-    except CoverfinderError as error:
-        raise type(error)(f"{name}: {error}") from None
-
-
-def _parsed(lines: list[str], name: str) -> BookList:
-    header = find_header(lines, NAMING_COLUMNS, KNOWN_COLUMNS)
-    rows: Iterable[tuple[int, dict[str, str]]]
-    if header and sum(map(bool, header.columns)) > 1:
-        list_format = format_of(header.columns)
-        rows = _table_rows(lines, header)
-    else:
-        list_format = Format("plain list")
-        rows = typed_rows(lines, header.line if header else 0)
-    if len(lines) > MAX_ROWS and len(rows := list(islice(rows, MAX_ROWS + 1))) > MAX_ROWS:
-        raise too_many_rows()
-    listed = BookList(list_format.name, exact=list_format is OWN)
-    repair = unguarded if listed.exact else _repaired
-    for line, cells in rows:
-        _RowReader(listed, line, list_format, _BLANK_ROW | {key: repair(text) for key, text in cells.items()}).read(
-            name
-        )
-    if sum(entry.copies for entry in listed.entries) > MAX_COPIES:
-        raise TooLargeError(f"the list is over the limit of {MAX_COPIES:,} copies")
+    listed = look_at_list(content, name, options)
+    if listed.refusal:
+        raise InvalidInputError(f"{name}: {listed.refusal}")
     return listed
 
 
-def _table_rows(lines: list[str], header: Header) -> Iterator[tuple[int, dict[str, str]]]:
-    positions = {
-        field: header.columns.index(found)
-        for field, columns in COLUMNS.items()
-        if (found := next((column for column in columns if column in header.columns), None))
-    }
-    rows = rows_of(lines, header.delimiter, header.line - 1)
-    _, headings = next(rows)
-    for line, cells in rows:
-        if cells != headings:  # as where two exports were joined
-            row = {field: text for field, at in positions.items() if at < len(cells) and (text := cells[at].strip())}
-            if any(map(str.strip, cells[len(headings) :])):
-                row[_MISALIGNED] = header.delimiter
-            if (
-                line > len(lines) - 3
-                and _TOTAL.fullmatch(cells[0].strip())
-                and row.get("authors", cells[0]) == cells[0]
-            ):
-                row["item_type"] = "total"
-            yield line, row
-
-
-def _repaired(text: str) -> str:
-    """A spreadsheet that opens UTF-8 as its local encoding saves "Brontë" as "BrontÃ«"."""
-    return text if text.isascii() else fix_encoding(text)
-
-
-class _RowReader:
-    """Adds one row to the list: as an entry, as a problem, or as something other than a book."""
-
-    def __init__(self, listed: BookList, line: int, list_format: Format, row: Row) -> None:
-        self.listed, self.line, self.format, self.row = listed, line, list_format, row
-
-    def read(self, source: str) -> None:
-        if self.row["item_type"] and fold(self.row["item_type"]) not in ("book", "books"):
-            self.listed.not_books += 1
-            if self.row["item_type"] == HEADING:
-                self._warn(f"{self.row['title'][:40]!r} was taken for a heading; if it is a book, add it by itself")
-            return
-        try:
-            self.listed.entries.append(self._entry(source))
-        except CoverfinderError as error:
-            self.listed.problems.append(RowProblem(self.line, str(error), left_out=True))
-
-    def _entry(self, source: str) -> Entry:
-        row = self.row
-        if _MISALIGNED in row:
-            raise InvalidInputError(f"more cells than columns; put quotes around text that holds {row[_MISALIGNED]!r}")
-        title, series = self.format.title_and_series(row)
-        details = Details(
-            title=title,
-            authors=self.format.authors(row),
-            isbn=self._isbn(),
-            publisher=self.format.publisher(row),
-            year=year_in(self.format.year(row)),
-            series=series,
-            tags=items_of(row["tags"]),
-            notes=row["notes"],
-            source=row["source"] if self.listed.exact else source,
-            provisional=bool(row["provisional"]) and fold(row["provisional"]) in _YES,
-        )
-        borrower = one_line(row["lent_to"], "the borrower's name")
-        return Entry(
-            line=self.line,
-            details=details,
-            record=row["record"],
-            shelf=one_line(self.format.shelf(row), "the shelf's name"),
-            owned=self._owned(details),
-            copies=self._copies(),
-            place=place_name(row["place"]) if row["place"] else None,
-            lent_to=borrower or None,
-            lent_since=self._lent_since() if borrower else None,
-        )
-
-    def _isbn(self) -> str | None:
-        cells = [self.row[field] for field in ISBN_FIELDS if self.row[field]]
-        if self.row["isbns"]:  # LibraryThing lists several, and Calibre mixes them with other ids
-            cells[-1:] = [cell for cell in cells[-1].split(",") if ":" not in cell or "isbn:" in cell]
-        if isbn := next(filter(None, map(parse_isbn_cell, cells)), None):
-            return isbn
-        for cell in cells:
-            if is_rounded(cell):
-                self._warn(f"a spreadsheet has rounded the ISBN to {cell}; format the column as text, or export again")
-            elif fold(cell) not in _NO_ISBN and (resembles_isbn(cell) or not self.format.other_ids):
-                self._warn(f"{cell[:40]!r} is not an ISBN: its length or check digit is wrong")
+def look_at_list(content: bytes, name: str, options: ListOptions | None = None) -> BookList:
+    """As `read_list`, but a table whose columns need explaining comes back with them and a `refusal`."""
+    options = options or ListOptions()
+    listed = BookList(name)
+    try:
+        chosen = checked_choices(options.columns)
+        sheets = open_sheets(content, options.encoding, listed)
+        headers = [find_header(sheet.lines, chosen) if options.header else None for sheet in sheets]
+        for sheet, header in zip(sheets, headers, strict=True):
+            if sheet.is_hidden or (any(headers) and not header):
+                reason = "it is hidden" if sheet.is_hidden else "it has no column of titles or ISBNs"
+                listed.problems.append(RowProblem(1, f"sheet {sheet.name!r} was not read, as {reason}", False))
             else:
-                continue
-            break
-        return None
+                _read_sheet(listed, sheet, header, chosen, options.header)
+        _check(listed, chosen)
+    except CoverfinderError as error:
+        raise type(error)(f"{name}: {error}") from None
+    return listed
 
-    def _owned(self, details: Details) -> bool:
-        """Few people fill in the column for this, so only a yes counts."""
-        stated = self.row["owned"]
-        return bool(stated and (whole_number(stated) or fold(stated) in _YES)) or "owned" in details.tags
 
-    def _copies(self) -> int:
-        written = self.row["copies"]
-        count = whole_number(written) if written else 1
-        if count is None:
-            self.listed.problems.append(
-                RowProblem(self.line, f"{written[:40]!r} is no number of copies, so one is taken", False)
+def _check(listed: BookList, chosen: Mapping[str, Meaning]) -> None:
+    headings = [column.heading for column in listed.columns]
+    if missing := [column for column in chosen if position_of(column, headings) is None]:
+        raise InvalidInputError(f"the list has no column {missing[0][:40]!r}; it has {', '.join(headings[:50])}")
+    if listed.rows > MAX_ROWS:
+        raise too_many_rows()
+    if sum(entry.copies for entry in listed.entries) > MAX_COPIES:
+        raise TooLargeError(f"the list is over the limit of {MAX_COPIES:,} copies")
+
+
+def _read_sheet(
+    listed: BookList, sheet: Sheet, header: Header | None, chosen: Mapping[str, Meaning], has_header: bool
+) -> None:
+    if header and header.named_columns > 1:
+        return _read_table(listed, sheet, header.delimiter, header.line - 1, chosen, has_header)
+    if not header and (delimiter := delimiter_of(sheet.lines) or ("," if chosen else None)):
+        return _read_table(listed, sheet, delimiter, 0, chosen, has_header)
+    listed.format = listed.format or PLAIN.name
+    columns = [Column("Title", "title"), Column("Author", "authors"), Column("ISBN", "isbn")]
+    reader = RowReader(listed, PLAIN, columns, sheet.name)
+    rows = list(islice(typed_rows(sheet.lines, header.line if header else 0), MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise too_many_rows()
+    for line, cells in rows:
+        if len(cells) == 1:
+            listed.not_books += 1
+            reader.report(line, f"{cells[0][:40]!r} was taken for a heading; if it is a book, add it by itself")
+        else:
+            reader.read(line, cells)
+
+
+def _read_table(
+    listed: BookList, sheet: Sheet, delimiter: str, start: int, chosen: Mapping[str, Meaning], has_header: bool
+) -> None:
+    lines = sheet.lines
+    if len(lines) > MAX_ROWS and next(islice(rows_of(lines, delimiter, start), MAX_ROWS + 1, None), None):
+        raise too_many_rows()
+    rows = rows_of(lines, delimiter, start)
+    first = next(rows, (0, []))[1] if has_header else []
+    sample = list(islice(rows, _SAMPLED_ROWS))
+    headings = named_headings(first if has_header else [""] * max((len(cells) for _, cells in sample), default=0))
+    list_format = format_of(headings)
+    columns = understand(headings, list_format, chosen)
+    for at, column in enumerate(columns):
+        values = (cells[at].strip()[:80] for _, cells in sample if at < len(cells) and cells[at].strip('=" '))
+        column.samples = list(dict.fromkeys(values))[:_SAMPLES_SHOWN]
+    shown = {column.heading for column in listed.columns}
+    listed.columns += [column for column in columns if column.heading not in shown]
+    listed.format, listed.exact = list_format.name, list_format is OWN
+    if not any(column.meaning in ("title", "isbn") for column in columns):
+        listed.refusal = _NO_TITLE_COLUMN
+        return
+    reader = RowReader(listed, list_format, columns, sheet.name)
+    meanings = [column.meaning for column in columns]
+    authors_at = meanings.index("authors") if "authors" in meanings else len(columns)
+    reader.surname_first = _are_surname_first([cell for _, cells in sample for cell in cells[authors_at:][:1]])
+    every_row: Rows = chain(sample, rows)
+    if listed.encoding and not listed.exact:
+        every_row = _without_swallowed_rows(every_row, lines, delimiter, meanings, reader)
+    for line, cells in every_row:
+        if cells == first:  # as where two exports were joined
+            continue
+        if len(cells) > len(columns) and any(map(str.strip, cells[len(columns) :])):
+            reader.report(
+                line, f"more cells than columns; put quotes around text that holds {delimiter!r}", left_out=True
             )
-        if count and count > MAX_COPIES_A_ROW:
-            raise TooLargeError(f"{count:,} copies are over the limit of {MAX_COPIES_A_ROW:,} a row")
-        return count or (0 if count == 0 and self.listed.exact else 1)
+        elif line > len(lines) - 3 and _is_total(cells, authors_at):
+            listed.not_books += 1
+        else:
+            reader.read(line, cells)
 
-    def _lent_since(self) -> date:
-        written = self.row["lent_since"]
-        since = date_in(written)
-        if written and not since:
-            self._warn(f"the loan's date {written[:40]!r} is unclear, so today is used; write it as YYYY-MM-DD")
-        return since or date.today()
 
-    def _warn(self, message: str) -> None:
-        if not self.row["title"]:
-            raise InvalidInputError(message)
-        self.listed.problems.append(RowProblem(self.line, message, left_out=False))
+def _is_total(cells: list[str], authors_at: int) -> bool:
+    return _TOTAL.fullmatch(cells[0].strip()) is not None and not (
+        authors_at and "".join(cells[authors_at:][:1]).strip()
+    )
+
+
+def _are_surname_first(cells: list[str]) -> bool:
+    """Whether nearly all of the names that leave no doubt are written "Surname, Given"."""
+    turned = sum("," in cell and names_in(cell) == names_in(cell, surname_first=True) != [cell] for cell in cells)
+    return turned > 4 * sum("," not in cell and " " in cell.strip() for cell in cells) and turned > len(cells) / 3
+
+
+def _without_swallowed_rows(
+    rows: Rows, lines: list[str], delimiter: str, meanings: list[Meaning], reader: RowReader
+) -> Rows:
+    """An unclosed quotation mark and a stray one further down make one valid cell of the rows between them."""
+    for line, cells in rows:
+        joined = "".join(cells)
+        if "\n" not in joined and "\r" not in joined:
+            yield line, cells
+            continue
+        span = lines[line - 1 : line - 1 + len(f"{delimiter.join(cells)}.".encode().splitlines())]
+        apart = [(line + at, row) for at, text in enumerate(span) if (row := split_line(text, delimiter))]
+        full_rows = sum(len(row) == len(meanings) for _, row in apart)
+        is_prose = len(cells) == len(meanings) and all(
+            meaning in ("notes", "keep", "ignore") or not (delimiter in cell and len(cell.splitlines()) > 1)
+            for meaning, cell in zip(meanings, cells, strict=True)
+        )
+        if len(apart) > 1 and not is_prose and all(1 < len(row) <= len(meanings) for _, row in apart):
+            reader.report(line, "a quotation mark is never closed, and was taken as text")
+            yield from apart
+            continue
+        if len(apart) > 1 and (full_rows == len(apart) or not is_prose):
+            last = line + len(span) - 1
+            reader.report(
+                line, f"a quotation runs on to line {last}; if those lines are books, close it and import again"
+            )
+        yield line, cells

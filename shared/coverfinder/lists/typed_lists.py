@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 
-from coverfinder.base.errors import InvalidInputError
 from coverfinder.books.isbn import parse_isbn, resembles_isbn
-from coverfinder.lists.tables import is_decoration, split_line
+from coverfinder.lists.tables import DELIMITERS, is_decoration, split_line
 
-HEADING = "heading"  # an `item_type`
 _BULLET = re.compile(r"(?:[-*•–]|\d{1,6}[.)])\s+(?:\[[ xX]\] )?")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _BETWEEN_ISBNS = re.compile(r"[,;\s]+")
@@ -15,34 +14,34 @@ _MOST = 0.8  # of the lines: then a pattern is the list's, and not a title's
 _SAMPLED_LINES = 200
 
 
-def typed_rows(lines: list[str], start: int = 0) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each book's line number, and its `title` and `authors`, or its `isbn`. A heading has an `item_type`."""
-    numbered = [
-        (number, text)
-        for number, line in enumerate(lines[start:], start + 1)
-        if (text := line.strip().rstrip(",;\t")) and text != '""' and not is_decoration(text)
-    ]
+def typed_rows(lines: list[str], start: int = 0) -> Iterator[tuple[int, list[str]]]:
+    """Each book's line number, with its title, authors and ISBN. A heading comes as one cell."""
+    numbered = list(_numbered(lines, start))
     sample = [text for _, text in numbered[:_SAMPLED_LINES]]
-    if not start and _has_columns(sample):
-        raise InvalidInputError("it has columns, but none is named; add a first line such as title,author,isbn")
     bulleted = _in_most(sample, _BULLET.match)
     with_authors = _in_most(sample, lambda text: " by " in text)
     has_heading = not start and bool(numbered) and _starts_with_heading(numbered[:_SAMPLED_LINES], bulleted)
     for number, text in numbered:
         if has_heading and number == numbered[0][0]:
-            yield number, {"item_type": HEADING, "title": text}
+            yield number, [text]
             continue
         if bulleted and (bullet := _BULLET.match(text)):
             text = text[bullet.end() :]
         if quoted := _QUOTED.fullmatch(text):  # as a spreadsheet saves a title with a comma
             text = quoted[1].replace('""', '"')
         if isbns := _isbns_in(text):
-            yield from ((number, {"isbn": isbn}) for isbn in isbns)
+            yield from ((number, ["", "", isbn]) for isbn in isbns)
         elif with_authors and " by " in text:
             title, _, authors = text.rpartition(" by ")
-            yield number, {"title": title, "authors": authors}
+            yield number, [title, authors, ""]
         else:
-            yield number, {"title": text}
+            yield number, [text, "", ""]
+
+
+def _numbered(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(islice(lines, start, None), start + 1):
+        if (text := line.strip().rstrip(",;\t")) and text != '""' and not is_decoration(text):
+            yield number, text
 
 
 def _starts_with_heading(numbered: list[tuple[int, str]], bulleted: bool) -> bool:
@@ -64,17 +63,18 @@ def _isbns_in(text: str) -> list[str]:
     return pieces if all(map(resembles_isbn, pieces)) else []
 
 
-def _has_columns(sample: list[str]) -> bool:
-    """A comma inside a title has a space after it, and few titles have one."""
+def delimiter_of(lines: list[str]) -> str | None:
+    """None unless the lines have columns. A comma inside a title has a space after it, and few titles have one."""
+    sample = [text for _, text in islice(_numbered(lines, 0), _SAMPLED_LINES)]
     texts = [text for text in sample if not _isbns_in(text)]
-    for delimiter in ",;\t|":
+    for delimiter in reversed(DELIMITERS):  # the rarest in a title first
         rows = [(text, split_line(text, delimiter)) for text in texts]
         several = [(text, cells) for text, cells in rows if len(cells) > 1]
         unspaced = [text for text, _ in several if re.search(rf"[{delimiter}](?! |\d{{3}}\b)", text)]
         with_isbn = [text for text, cells in several if any(map(parse_isbn, cells))]
         if max(len(unspaced), len(with_isbn)) > len(sample) / 2 or len(several) >= max(3, _MOST * len(sample)):
-            return True
-    return False
+            return delimiter
+    return None
 
 
 def _in_most(sample: list[str], test: Callable[[str], object]) -> bool:

@@ -34,6 +34,7 @@ class FoundBooks:
     total: int
     books: list[ListedBook]
     respelt: bool  # nothing is spelt as `q` is, so these are near spellings
+    hidden: int  # further books fit `q`, but not the filter or the place
 
 
 class SharedDetails(BaseModel):
@@ -56,6 +57,7 @@ class SharedDetails(BaseModel):
 class BookDetails(SharedDetails):
     title: str | None = None
     isbn: str | None = None
+    volume: str | None = None
     notes: str | None = None
 
 
@@ -100,7 +102,7 @@ def search_books(query: BookSearch) -> FoundBooks:
     """Search, filter and page the library."""
     with catalogue().snapshot():
         hits = search(catalogue(), Query(query.q, query.filter, query.place, query.sort), query.offset, query.limit)
-        return FoundBooks(hits.total, list(listed_books(catalogue(), hits.ids)), hits.respelt)
+        return FoundBooks(hits.total, list(listed_books(catalogue(), hits.ids)), hits.respelt, hits.hidden)
 
 
 @routes.post("/api/books", status=201)

@@ -1,13 +1,14 @@
-"""Adding covers and book lists by upload. The work itself is a job on the library queue."""
+"""Adding covers and book lists by upload. The work itself is a job."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import asdict
 
 from pydantic import BaseModel, Field, Json
 
 from coverfinder.base.errors import TooLargeError
-from coverfinder.lists.owned_groups import ListShelf, shelves_of
-from coverfinder.lists.reading import read_list
+from coverfinder.lists import preview
+from coverfinder.lists.entries import ListOptions
+from coverfinder.lists.headings import Meaning
 from coverfinder.lists.tables import MAX_LIST_BYTES
 from coverfinder_web.context import catalogue
 from coverfinder_web.enqueueing import JobReply, start_job
@@ -28,20 +29,18 @@ class Covers(BaseModel):
 
 class ListUpload(BaseModel):
     file: File = Field(alias="list")
+    columns: Json[dict[str, Meaning]] | None = Field(
+        None, description="A JSON object from a column's heading, or its number counted from 1, to its meaning"
+    )
+    encoding: str | None = Field(None, max_length=40, description="Such as cp1252. By default it is inferred")
+    header: bool = Field(True, description="False if the first row is a book, and not the headings")
 
 
 class ListImport(ListUpload):
     shelves: Json[list[str]] | None = Field(
         None, description="A JSON array of the shelves that are owned; remembered. By default, all but to-read"
     )
-
-
-@dataclass(frozen=True)
-class Preview:
-    format: str
-    rows: int
-    ask: bool  # the user has not yet said of every shelf whether it is owned
-    shelves: list[ListShelf]
+    overrule: bool = Field(False, description="Hold nothing back: deleted books return, and the list's details win")
 
 
 @routes.post("/api/covers", status=202)
@@ -53,15 +52,18 @@ def add_covers(form: Covers) -> JobReply:
 
 
 @routes.post("/api/imports/preview", max_bytes=_MAX_LIST_REQUEST_BYTES)
-def preview_list(form: ListUpload) -> Preview:
-    """What a book list holds, and which of its shelves would be taken as owned. Nothing is stored."""
+def preview_list(form: ListUpload) -> preview.Preview:
+    """How a book list would be read: its columns' meanings, its first books and its shelves. Nothing is stored."""
     with _one_in_memory:
-        listed = read_list(form.file.stream.read(), upload_name(form.file))
-    shelves = shelves_of(catalogue(), listed)
-    return Preview(listed.format, listed.rows, not all(shelf.answered for shelf in shelves), shelves)
+        return preview.preview_list(catalogue(), form.file.stream.read(), upload_name(form.file), _options(form))
 
 
 @routes.post("/api/imports", status=202, max_bytes=_MAX_LIST_REQUEST_BYTES)
 def import_list(form: ListImport) -> JobReply:
     """Import a book list. The job's outcome accounts for every row."""
-    return start_job("library.import_list", {"shelves": form.shelves}, [form.file])
+    arguments = {"shelves": form.shelves, "options": asdict(_options(form)), "overrule": form.overrule}
+    return start_job("upkeep.import_list", arguments, [form.file])
+
+
+def _options(form: ListUpload) -> ListOptions:
+    return ListOptions(form.columns or {}, form.encoding or None, form.header)

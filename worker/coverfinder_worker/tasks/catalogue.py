@@ -10,10 +10,12 @@ from coverfinder.base.settings import Settings
 from coverfinder.catalogue.cover_files import CoverFile, add_cover_files
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.lists import importing
+from coverfinder.lists.entries import ListOptions
 from coverfinder.lists.reading import read_list_file
+from coverfinder.lists.summary import ImportSummary
 from coverfinder_worker.running import Attempt, task
 
-MAX_PROBLEMS_REPORTED = 100
+MAX_LINES_REPORTED = 100
 
 
 @task("library.add_covers")
@@ -25,14 +27,15 @@ def add_covers(run: Attempt) -> dict[str, Any]:
     return asdict(summary) | {"failed": failed}
 
 
-@task("library.import_list")
-def import_list(run: Attempt, shelves: list[str] | None) -> importing.ImportSummary:
+@task("upkeep.import_list")  # not on the library's queue, where it would hold up every scan
+def import_list(run: Attempt, shelves: list[str] | None, options: dict[str, Any], overrule: bool) -> ImportSummary:
     run.progress("Reading the list", 0, 0)
-    listed = read_list_file(run.uploads[0].path, run.uploads[0].name)
-    run.progress("Adding its books", 0, 0)
+    listed = read_list_file(run.uploads[0].path, run.uploads[0].name, ListOptions(**options))
     with Catalogue(run.folder) as catalogue:
-        summary = importing.import_list(catalogue, listed, shelves)
-    return replace(summary, problems=summary.problems[:MAX_PROBLEMS_REPORTED])
+        summary = importing.import_list(catalogue, listed, shelves, overrule=overrule, progress=run.progress)
+    return replace(
+        summary, problems=summary.problems[:MAX_LINES_REPORTED], reasons=summary.reasons[:MAX_LINES_REPORTED]
+    )
 
 
 @task("upkeep.back_up")

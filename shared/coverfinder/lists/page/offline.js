@@ -1,24 +1,23 @@
+// RULES, and the words of each book, are written by the library's own search.
+
 const MAX_SHOWN = 200;
 const ISBN = /^\d{9,12}[\dx]$/;
-const FILLERS = new Set(["the", "a", "an", "by", "and", "of"]);
-const SPELT_OUT = { "&": " and ", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", þ: "th", ı: "i", ß: "ss", ς: "σ" };
 
 const [input, status, found, all] = ["input", "[role=status]", "#found", "#all"].map((s) => document.querySelector(s));
 const summary = status.textContent;
 const books = Array.from(all.children, (item) => ({ item, words: ` ${item.dataset.words} ` }));
 let vocabulary;
 
-// The same folding as the words in the page went through.
+const digitsOf = (text) => text.normalize("NFKC").toLowerCase().replace(/^\s*isbn(-?1[03](?=[: ]))?|[\s:\p{Pd}]/gu, "");
+
 function wordsOf(text) {
-  const digits = text.toLowerCase().replace(/^\s*isbn:?|[\s-]/g, "");
-  if (ISBN.test(digits)) return [digits];
-  const words = text.normalize("NFKD").toLowerCase()
-    .replace(/[\u0300-\u036f'’‘`]/g, "").normalize("NFC")
-    .replace(/./gu, (letter) => SPELT_OUT[letter] ?? letter)
-    .replace(/[\u3040-\u30ff\u3400-\u9fff]/g, " $& ")
-    .match(/[\p{L}\p{N}\p{M}]+(?:(?<=[a-z])[+#]+)?/gu) ?? [];
-  const telling = words.filter((word) => !FILLERS.has(word));
-  return telling.length ? telling : words;
+  const words = [...text.normalize("NFC")]
+    .map((letter) => RULES.folding[letter] ?? letter.normalize("NFKC").replace(/[^\p{L}\p{N}\p{M}]/gu, " "))
+    .join("")
+    .replace(/(?<![a-z+])[+#]+/g, " ")
+    .replace(new RegExp(`[${RULES.unspaced}]`, "g"), " $& ")
+    .match(/\S+/g);
+  return [...new Set(words)].slice(0, RULES.maxWords);
 }
 
 // Whether so many wrong, missing, extra or swapped letters can turn one word into the other.
@@ -31,31 +30,46 @@ function within(a, b, slips) {
   return rest(1, 1) || rest(1, 0) || rest(0, 1) || (a[same] === b[same + 1] && a[same + 1] === b[same] && rest(2, 2));
 }
 
+const slipsIn = (word) => (/^\d+$/.test(word) ? 0 : RULES.slipsFromLength.filter((from) => word.length >= from).length);
+
 function respellings(word) {
-  if (word.length < 3 || /^\d/.test(word)) return [];
-  vocabulary ??= [...new Set(books.flatMap((book) => book.words.split(" ")))];
-  const slips = word.length < 7 ? 1 : 2;
+  vocabulary ??= [...new Set(books.flatMap((book) => book.words.split(" ")))].filter(slipsIn);
+  const slips = slipsIn(word);
   return vocabulary.filter((known) => within(word, known, slips)).map((known) => ` ${known} `);
 }
 
-function holding(spellingsOfEachWord) {
-  return books.filter((book) => spellingsOfEachWord.every((spellings) => spellings.some((s) => book.words.includes(s))));
+function holding(words, otherSpellings = () => []) {
+  const spellingsOfEach = words.map((word) => [` ${word}`, ...otherSpellings(word)]);
+  return books.filter((book) => spellingsOfEach.every((spellings) => spellings.some((s) => book.words.includes(s))));
 }
 
-function describe(count, respelt) {
-  if (!count && ISBN.test(wordsOf(input.value)[0])) return "No book has this ISBN. Try the title, for other editions.";
-  if (!count) return "Not in your library.";
-  const shown = count > MAX_SHOWN ? `, of which the first ${MAX_SHOWN} are shown` : "";
-  return respelt ? "Nothing is spelt like that. These come close:" : `${count.toLocaleString()} in your library${shown}`;
+/** The books that fit, and what to say if that is more than their number. */
+function hitsFor(text) {
+  const digits = digitsOf(text);
+  if (ISBN.test(digits)) {
+    const hits = books.filter(({ item }) => item.dataset.isbns.split(" ").includes(digits));
+    return [hits, !hits.length && "No book has this ISBN. Try the title, for other editions."];
+  }
+  const words = wordsOf(text);
+  if (!words.length) return [books.filter(({ item }) => item.firstChild.textContent === text)];
+  const others = words.filter((word) => !RULES.fillers.includes(word));
+  const telling = others.length ? others : words;
+  for (const tried of [words, telling]) {
+    const hits = holding(tried);
+    if (hits.length) return [hits];
+  }
+  const near = holding(telling, respellings);
+  return [near, near.length > 0 && "Nothing is spelt like that. These come close:"];
 }
 
 function search() {
-  const words = wordsOf(input.value);
-  const asTyped = holding(words.map((word) => [` ${word}`]));
-  const hits = asTyped.length ? asTyped : holding(words.map((word) => [` ${word}`, ...respellings(word)]));
+  const text = input.value.trim();
+  const [hits, remark] = text ? hitsFor(text) : [books];
   found.replaceChildren(...hits.slice(0, MAX_SHOWN).map((book) => book.item.cloneNode(true)));
-  const more = hits.length > MAX_SHOWN ? ". Type to search them all." : "";
-  status.textContent = words.length ? describe(hits.length, !asTyped.length) : summary + more;
+  const isCut = hits.length > MAX_SHOWN;
+  const counted = `${hits.length.toLocaleString()} in your library${isCut ? `, of which the first ${MAX_SHOWN} are shown` : ""}`;
+  if (text) status.textContent = remark || (hits.length ? counted : "Not in your library.");
+  else status.textContent = summary + (isCut ? ". Type to search them all." : "");
   scrollTo(0, 0);
 }
 

@@ -5,23 +5,14 @@ import { fill, h } from "../core/dom.js";
 import { link } from "../core/router.js";
 import { count } from "../core/words.js";
 import { addBookSheet } from "../parts/books.js";
-import {
-  acceptingDrops,
-  button,
-  buttons,
-  filePicker,
-  header,
-  notice,
-  PICTURES,
-  row,
-  rows,
-  tick,
-} from "../parts/controls.js";
+import { acceptingDrops, button, buttons, filePicker, header, notice, PICTURES, row, rows } from "../parts/controls.js";
+import { checkList, listUpload } from "../parts/list-preview.js";
 import { outcomeOf, uploadShowing } from "../parts/sending.js";
 import { formSheet } from "../parts/sheets.js";
 import { startScan } from "./scan.js";
 
 const COVERS_A_JOB = 200;
+const OVERRULING = "Deleted books and copies return, and the list’s details replace yours. You can undo it.";
 
 export function addPage() {
   const [progress, report] = [h("div.stack"), h("div.stack.tight", { role: "status" })];
@@ -53,17 +44,31 @@ export function addPage() {
       known && `${count(known, "cover")} already known.`,
       failed.length && `${count(failed.length, "file")} could not be used.`,
     ];
-    return summary(`${count(added, "book")} added`, parts.filter(Boolean).join(" "), failed);
+    return summary(`${count(added, "book")} added`, parts.filter(Boolean).join(" "), listed("to look at", failed));
   });
 
-  const importList = reporting(async ([file], askAnyway = false) => {
-    const preview = await uploadShowing(progress, "/api/imports/preview", multipart("list", [file]));
-    const owned = preview.ask || askAnyway ? await askShelves(preview) : null;
-    if (owned === undefined) return null;
-    const outcome = await run("/api/imports", multipart("list", [file], { shelves: owned && JSON.stringify(owned) }));
-    const problems = outcome.problems.map(({ line, message }) => `Line ${line}: ${message}`);
-    const again = preview.shelves.length > 0 && button("Choose other shelves", () => importList([file], true));
-    return summary(`${count(outcome.added, "book")} added`, outcome.text, problems, again);
+  const importAs = reporting(async (file, choices) => {
+    const outcome = await run("/api/imports", listUpload(file, choices));
+    const lines = (problems) => problems.map(({ line, message }) => `Line ${line}: ${message}`);
+    const overrule = () =>
+      formSheet("Let the list win?", h("p.muted", OVERRULING), "Import again", () => {
+        importAs(file, { ...choices, overrule: true });
+      });
+    const heading = outcome.updated && !outcome.added ? `${count(outcome.updated, "book")} updated` : null;
+    return summary(
+      heading ?? `${count(outcome.added, "book")} added`,
+      outcome.text,
+      [listed("to look at", lines(outcome.problems)), listed("held back", lines(outcome.reasons))],
+      outcome.not_owned > 0 && button("Choose other shelves", () => importList([file], choices)),
+      outcome.reasons.length > 0 && !choices.overrule && button("Let the list win", overrule),
+    );
+  });
+
+  const importList = reporting(async ([file], earlier) => {
+    const preview = await uploadShowing(progress, "/api/imports/preview", listUpload(file, earlier));
+    const choices = await checkList(file, preview, earlier);
+    if (choices) await importAs(file, choices);
+    return [...report.children];
   });
 
   const page = h(
@@ -77,7 +82,7 @@ export function addPage() {
         row({
           lead: "list",
           title: "Import a list",
-          detail: "From Goodreads, LibraryThing, StoryGraph, Calibre or Libib, or plain titles or ISBNs",
+          detail: "A spreadsheet, an export of Goodreads, LibraryThing or the like, or plain titles or ISBNs",
           target: open,
         }),
       ),
@@ -103,38 +108,27 @@ export function addPage() {
   );
 }
 
-/** Resolves to the names of the owned shelves, or to undefined. */
-async function askShelves({ format, rows: rowCount, shelves }) {
-  const fields = [
-    h("p.muted", `This ${format} export has ${count(rowCount, "row")}. Only books on the ticked shelves are added.`),
-    rows(
-      shelves.map(({ name, rows: books, owned }, index) =>
-        tick(name, { name: `shelf-${index}`, checked: owned }, count(books, "book")),
+function listed(what, lines) {
+  return (
+    lines.length > 0 &&
+    h(
+      "details",
+      { open: lines.length <= 5 },
+      h("summary", `${count(lines.length, "thing")} ${what}`),
+      h(
+        "ul.problems",
+        lines.map((line) => h("li", line)),
       ),
-    ),
-  ];
-  let owned;
-  await formSheet("Which shelves do you own?", fields, "Import", (ticks) => {
-    owned = shelves.filter((_, index) => ticks[`shelf-${index}`]).map(({ name }) => name);
-  });
-  return owned;
+    )
+  );
 }
 
-function summary(title, text, problems, further) {
+function summary(title, text, details, ...further) {
   return h(
     "div.card.stack.tight",
     h("h2", title),
     text && h("p.muted", text),
-    problems.length > 0 &&
-      h(
-        "details",
-        { open: problems.length <= 5 },
-        h("summary", `${count(problems.length, "thing")} to look at`),
-        h(
-          "ul.problems",
-          problems.map((problem) => h("li", problem)),
-        ),
-      ),
+    details,
     buttons(button("See the library", link("/library", { sort: "added" }), { variant: "primary" }), further),
   );
 }
