@@ -3,6 +3,7 @@ from filelock import FileLock
 
 from coverfinder.backup.nightly import back_up_nightly
 from coverfinder.backup.restoring import restore_backup
+from coverfinder.base.settings import DataFolder
 from coverfinder.books.details import Details
 from coverfinder.catalogue.books import add_book, delete_books
 from coverfinder.catalogue.changes import changed_books, revision
@@ -10,7 +11,8 @@ from coverfinder.catalogue.words import respellings
 from coverfinder.index.generation import Store
 from coverfinder.indexing.updating import update_index
 from coverfinder.scans.photo_files import PhotoFiles
-from tests.support.stored_files import age, store_cover, store_scan
+from tests.support.service import api_client
+from tests.support.stored_files import age, store_cover, store_scan, stored_bytes
 
 
 @pytest.mark.parametrize("kind", ["nightly", "before-upgrade", "before-restore"])
@@ -37,6 +39,22 @@ def test_a_file_that_any_table_names_stays(catalogue, folder):
     age(named, unnamed)
     back_up_nightly(folder)
     assert (named.exists(), unnamed.exists()) == (True, False)
+
+
+def test_what_undo_needs_outlasts_the_night_and_travels_in_a_backup(catalogue, folder, tmp_path):
+    age(store_cover(catalogue, 1), *store_scan(catalogue, 2))
+    files, client = stored_bytes(folder), api_client(folder.root)
+    assert client.post("/api/books/delete", json={"ids": [1]}).status_code < 300
+    assert client.delete("/api/scans/1").status_code < 300
+    back_up_nightly(folder)
+    (tmp_path / "backup.zip").write_bytes(client.get("/api/backup").data)
+    other = DataFolder(tmp_path / "other")
+    restore_backup(other, tmp_path / "backup.zip")
+    assert stored_bytes(other) == stored_bytes(folder) == files
+    client = api_client(other.root)
+    assert [client.post("/api/history/undo", json={}).status_code for _ in range(2)] == [200, 200]
+    assert client.get("/api/books/1").json["cover"]
+    assert client.get("/api/crops/1").status_code == 200
 
 
 def test_files_outlast_a_catalogue_that_was_set_aside_as_damaged(catalogue, folder):

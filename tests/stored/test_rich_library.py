@@ -42,7 +42,7 @@ NOT_COMPARED = {"next_at", "can_undo", "acceptable", "suggestion"}
 def released(tmp_path_factory):
     """Never opened in place."""
     unpacked = tmp_path_factory.mktemp("released")
-    shutil.unpack_archive(Path(__file__).with_name("0.1.0-rich.tar.xz"), unpacked)
+    shutil.unpack_archive(Path(__file__).parent / "rich" / "0.1.0.tar.xz", unpacked)
     with zipfile.ZipFile(unpacked / "backup.zip") as archive:
         archive.extractall(unpacked / "backup")
     return unpacked
