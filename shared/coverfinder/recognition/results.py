@@ -7,6 +7,7 @@ from coverfinder.books.records import Book
 from coverfinder.photos.corners import Corners
 
 Evidence = Literal["cover", "spine", "barcode"]
+ProposalOrigin = Literal["read", "reference"]  # the book's own lettering, or Open Library's list of books
 
 SURE = 0.9  # a match of this confidence is recorded without asking
 SURE_PROPOSAL = 0.7  # accept-all takes a proposal of this sureness; under a tenth of those are wrong
@@ -43,6 +44,8 @@ class Unknown:
     kind: Evidence = "spine"
     isbn: str | None = None
     sureness: float = 0.0  # the probability that `title` is right and `authors` names nobody else
+    year: int | None = None
+    origin: ProposalOrigin = "read"
     row: int = 0  # as for a match
     position: int = 0
     call_number: str | None = None

@@ -28,7 +28,7 @@ def observe(folder: DataFolder, pixels: Image.Image, result: PhotoResult, size: 
     usual_length = float(np.median([max(side_lengths(book.corners)) for book in outlines])) if outlines else 0
     for unknown in result.unknown:
         observed = _unknown(seen(unknown.kind, unknown.corners), unknown)
-        found.append(replace(observed, title=None) if _is_scrap(unknown, usual_length) else observed)
+        found.append(replace(observed, title=None, sureness=0.0) if _is_scrap(unknown, usual_length) else observed)
     return sorted(found, key=lambda observed: sum(x for x, _ in observed.corners))
 
 
@@ -77,5 +77,8 @@ def _unknown(observed: Observation, unknown: Unknown) -> Observation:
         title=unknown.title or None,
         authors=unknown.authors,
         isbn=unknown.isbn,
+        sureness=unknown.sureness,
+        year=unknown.year,
+        origin=unknown.origin,
         candidates=[(candidate.book.id, candidate.score) for candidate in unknown.candidates],
     )

@@ -5,7 +5,7 @@ from typing import Literal
 
 from coverfinder.books.records import Book
 from coverfinder.photos.corners import Corners
-from coverfinder.recognition.results import Candidate, Evidence
+from coverfinder.recognition.results import Candidate, Evidence, ProposalOrigin
 
 SpotState = Literal["doubt", "named", "dismissed", "gone"]
 ChangeKind = Literal["new", "missing", "moved", "returned"]
@@ -53,6 +53,9 @@ class Reading:
     authors: tuple[str, ...]
     isbn: str | None
     candidates: list[Candidate]
+    sureness: float  # as in `Unknown`
+    year: int | None
+    origin: ProposalOrigin
 
 
 @dataclass(frozen=True)

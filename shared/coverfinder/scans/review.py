@@ -1,7 +1,7 @@
 """A person's answers to the doubts of scans. Each can be sent twice, and each can be undone."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -149,13 +149,17 @@ def _apply(
 
 
 def _as_read(spot: Spot) -> Details:
-    return Details(spot.reading.title or "", spot.reading.authors, spot.reading.isbn)
+    return Details(spot.reading.title or "", spot.reading.authors, spot.reading.isbn, year=spot.reading.year)
 
 
 def _record_for(catalogue: Catalogue, spot: Spot, details: Details) -> int:
     """Taking the proposal as it stands is not typing it."""
-    is_read = (spot.reading.title or spot.reading.isbn) and details == _as_read(spot)
-    book_id, is_new = find_or_add_book(catalogue, details, origin="read" if is_read else "typed")
+    read = spot.reading
+    dated = replace(details, year=details.year or read.year)
+    if (read.title or read.isbn) and dated == _as_read(spot):
+        book_id, is_new = find_or_add_book(catalogue, dated, origin=read.origin)
+    else:
+        book_id, is_new = find_or_add_book(catalogue, details, origin="typed")
     if is_new:
         mark_found_by_scan(catalogue, book_id)
     return book_id

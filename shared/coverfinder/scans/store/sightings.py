@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from coverfinder.base.errors import NotFoundError
 from coverfinder.catalogue.database import Catalogue, json_list
 from coverfinder.photos.corners import Corners
-from coverfinder.recognition.results import Evidence
+from coverfinder.recognition.results import Evidence, ProposalOrigin
 from coverfinder.scans.records import ScanPhoto, Sighting
 
 # Subqueries for a row of `spots`: the sighting that shows where it is, and the one that says most about what it is.
 LAST_SIGHTING = """(SELECT s.id FROM sightings s WHERE s.spot_id = spots.id
                     ORDER BY s.outdated, s.whole DESC, s.photo_id DESC LIMIT 1)"""
 BEST_SIGHTING = """(SELECT s.id FROM sightings s WHERE s.spot_id = spots.id
-                    ORDER BY coalesce(s.sure_id, s.suggested_id, s.isbn) IS NULL, s.title IS NULL, s.whole DESC,
-                             length(s.text) DESC, s.id LIMIT 1)"""
+                    ORDER BY coalesce(s.sure_id, s.suggested_id, s.isbn) IS NULL, s.title IS NULL,
+                             s.sureness DESC, s.whole DESC, length(s.text) DESC, s.id LIMIT 1)"""
 
 _SELECT = """
     SELECT sightings.*, scan_id, digest, width, height, taken_at,
@@ -41,6 +41,9 @@ class Observation:
     authors: Sequence[str] = ()
     isbn: str | None = None
     candidates: Sequence[tuple[int, float]] = ()
+    sureness: float = 0.0
+    year: int | None = None
+    origin: ProposalOrigin = "read"
 
 
 @dataclass(frozen=True)
@@ -64,8 +67,9 @@ def add_sighting(catalogue: Catalogue, photo_id: int, observed: Observation, spo
     lists = {name: json_list(getattr(observed, name)) for name in ("corners", "authors", "candidates")}
     return catalogue.value(
         """INSERT INTO sightings (photo_id, spot_id, kind, corners, crop, whole, text, title, authors, isbn, candidates,
-                                  sure_id, suggested_id)
+                                  sureness, year, origin, sure_id, suggested_id)
            VALUES (:photo_id, :spot_id, :kind, :corners, :crop, :whole, :text, :title, :authors, :isbn, :candidates,
+                   :sureness, :year, :origin,
                    (SELECT id FROM editions WHERE id = :sure_id), (SELECT id FROM editions WHERE id = :suggested_id))
            RETURNING id""",
         {**vars(observed), **lists, "photo_id": photo_id, "spot_id": spot_id},
@@ -120,7 +124,8 @@ def _sightings(catalogue: Catalogue, condition: str, parameter: int | str) -> li
 
 
 def _as_sighting(row: sqlite3.Row) -> StoredSighting:
-    plain = {name: row[name] for name in ("kind", "crop", "sure_id", "suggested_id", "text", "title", "isbn")}
+    names = ("kind", "crop", "sure_id", "suggested_id", "text", "title", "isbn", "sureness", "year", "origin")
+    plain = {name: row[name] for name in names}
     lists = {name: json.loads(row[name]) for name in ("corners", "authors", "candidates")}
     return StoredSighting(
         id=row["id"],

@@ -158,6 +158,16 @@ def _as_spot(row: sqlite3.Row, sightings: Mapping[int, StoredSighting], books: M
         book=books.get(row["edition_id"]),
         copy_id=row["copy_id"],
         sighting=sightings[row["last_id"]].shown(),
-        reading=Reading(best.id, read.text, read.title, tuple(read.authors), read.isbn, candidates),
+        reading=Reading(
+            best.id,
+            read.text,
+            read.title,
+            tuple(read.authors),
+            read.isbn,
+            candidates,
+            read.sureness,
+            read.year,
+            read.origin,
+        ),
         suggestion="candidate" if read.sure_id or read.suggested_id else "title" if read.title or read.isbn else None,
     )
