@@ -21,7 +21,8 @@ export function cover(book, size = "small") {
   if (!book) return h(`span.cover.${size}.unnamed`, hidden, icon("book"));
   if (book.cover) {
     const src = pictureUrl(book.cover, size === "large" ? null : "thumb");
-    return h(`span.cover.${size}`, h("img", { loading: "lazy", src, alt: "" }));
+    const onerror = ({ target }) => target.parentNode.replaceWith(cover({ ...book, cover: null }, size)); // offline
+    return h(`span.cover.${size}`, h("img", { loading: "lazy", src, alt: "", onerror }));
   }
   const colour = [...book.title].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 9973, 0) % CLOTHS;
   const initial = [...book.title.replace(/^(the|an?) /i, "")][0];
