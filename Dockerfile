@@ -6,11 +6,9 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 COPY requirements.lock pyproject.toml /source/
-# RapidOCR asks for a second OpenCV wheel, whose files would overwrite those of the fuller one.
 RUN pip install --no-cache-dir uv==0.14.0 \
-    && echo opencv-python-headless > /source/excluded.txt \
-    && uv pip install --system --no-cache --compile-bytecode \
-        -r /source/pyproject.toml -c /source/requirements.lock --excludes /source/excluded.txt
+    && uv pip install --system --no-cache --compile-bytecode --only-binary :all: \
+        -r /source/pyproject.toml -c /source/requirements.lock
 
 COPY . /source
 RUN uv pip install --system --no-cache --compile-bytecode --no-deps /source \

@@ -85,7 +85,8 @@ def api_client(root, url="http://localhost"):
 class Service:
     """May be stopped or killed and started again, on the same port and folder."""
 
-    def __init__(self, root, *, env=None, workers=1, launcher=()):
+    def __init__(self, root, *, env=None, workers=1, launcher=(), command=COMMAND):
+        self.command = command
         self.launcher = launcher  # a command that runs `serve`
         self.folder = DataFolder(Path(root))
         self.settings = Settings(self.folder, token=TOKEN)
@@ -112,7 +113,7 @@ class Service:
         options = ["--host", "127.0.0.1", "--port", str(self.port), "--workers", str(self.workers)]
         self.log.parent.mkdir(parents=True, exist_ok=True)
         with self.log.open("ab") as log:
-            command = [*self.launcher, *COMMAND, "serve", *options]
+            command = [*self.launcher, *self.command, "serve", *options]
             self.process = subprocess.Popen(
                 command, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
             )
@@ -192,4 +193,4 @@ class Service:
 
     def run(self, *arguments):
         """Another command on the same folder."""
-        return subprocess.run([*COMMAND, *map(str, arguments)], env=self.env, capture_output=True, text=True)
+        return subprocess.run([*self.command, *map(str, arguments)], env=self.env, capture_output=True, text=True)
