@@ -95,11 +95,11 @@ class Catalogue:
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
-        rows = self.execute(sql, parameters).fetchall()
+        rows = self._rows(sql, parameters)
         return rows[0][0] if rows else None
 
     def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
-        return [row[0] for row in self.execute(sql, parameters)]
+        return [row[0] for row in self._rows(sql, parameters)]
 
     def last_id(self, table: str) -> int:
         """The highest that has been given out, even if its row is gone; 0 before the first."""
@@ -184,6 +184,13 @@ class Catalogue:
                 raise
         finally:
             self.execute(f"PRAGMA query_only = {self._unwritable is not None}")
+
+    def _rows(self, sql: str, parameters: Parameters) -> list[sqlite3.Row]:
+        try:
+            return self.connection.execute(sql, parameters).fetchall()  # a lone RETURNING commits only as it is read
+        except sqlite3.DatabaseError:
+            with self.explained():
+                raise
 
     def _connect(self, uri: str) -> None:
         with self.explained():
