@@ -13,6 +13,7 @@ from coverfinder.photos.geometry import as_corners, project, rectangle, side_len
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.pyramid import Pyramid
 from coverfinder.recognition.naming.choosing import Naming, name_faces
+from coverfinder.recognition.naming.proposals.of_faces import propose_shelf
 from coverfinder.recognition.naming.recutting import one_book
 from coverfinder.recognition.naming.together import Homographies, combine
 from coverfinder.recognition.outlines.outliner import Outliner
@@ -106,8 +107,10 @@ def _findings(reading: PhotoText, verdicts: Sequence[Naming], titles: TitleIndex
         found.append(_by_isbn(code, around, titles))
         used.append((code.isbn, np.array(found[-1].corners)))
         left = [v for v in left if v is not around and share_inside(v.face.quad, code.quad) < 0.3]
+    unnamed = [verdict for verdict in left if not verdict.book]
+    proposals = dict(zip(unnamed, propose_shelf([verdict.face for verdict in unnamed]), strict=True))
     for verdict in left:
-        finding = verdict.finding()
+        finding = verdict.finding(proposals.get(verdict))
         known = (*reading.explained, *(match for match in found if isinstance(match, Match) and match.by == "barcode"))
         if not isinstance(finding, Match) or not any(_repeats(finding, match) for match in known):
             found.append(finding)

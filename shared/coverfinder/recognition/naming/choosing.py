@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from coverfinder.books.records import Book
 from coverfinder.index.title_index import TitleIndex
 from coverfinder.photos.geometry import as_corners
-from coverfinder.recognition.naming.proposals import propose
+from coverfinder.recognition.naming.proposals.of_faces import propose
+from coverfinder.recognition.naming.proposals.proposing import Proposal
 from coverfinder.recognition.naming.recutting import recut
 from coverfinder.recognition.naming.sources import CatalogueSource
 from coverfinder.recognition.naming.spelling import worth
 from coverfinder.recognition.naming.weighing import MATCH_PROBABILITY, Weighed, among_neighbours
-from coverfinder.recognition.naming.wording import tokenise
 from coverfinder.recognition.reading.lettering import Face
 from coverfinder.recognition.results import Candidate, Match, Unknown
 
@@ -37,14 +37,24 @@ class Naming:
     def book(self) -> Book | None:
         return self.candidates[0].book if self.probability >= MATCH_PROBABILITY else None
 
-    def finding(self) -> Match | Unknown:
+    def finding(self, proposal: Proposal | None = None) -> Match | Unknown:
+        """`proposal` is what was made of the face among its neighbours."""
         face, corners = self.face, as_corners(self.face.quad)
         if self.book:
             confidence = round(min(self.probability, 0.999), 3)
             return Match(self.book, face.kind, confidence, corners, call_number=face.call_number)
-        title, authors = propose(tokenise(face.lines, TitleIndex([], {}.__getitem__)))
+        proposal = proposal or propose(face)
         candidates = [Candidate(one.book, round(one.score, 4)) for one in self.candidates[:_CANDIDATES]]
-        return Unknown(corners, face.text, title, authors, candidates, face.kind, call_number=face.call_number)
+        return Unknown(
+            corners,
+            face.text,
+            proposal.title,
+            proposal.authors,
+            candidates,
+            face.kind,
+            sureness=proposal.sureness,
+            call_number=face.call_number,
+        )
 
 
 def name_faces(faces: Sequence[Face], titles: TitleIndex) -> list[Naming]:

@@ -1,0 +1,42 @@
+"""Proposals for books that were read in a photo."""
+
+from collections.abc import Sequence
+
+from coverfinder.photos.boxes import axis_of, quarter_turn
+from coverfinder.photos.geometry import side_lengths
+from coverfinder.recognition.naming.proposals.doubts import doubts_of
+from coverfinder.recognition.naming.proposals.proposing import Proposal, propose_all
+from coverfinder.recognition.naming.proposals.tokens import Lettering, Placing, Token, Way
+from coverfinder.recognition.reading.lettering import Face
+
+_LENGTHWISE = 0.7  # the cosine of 45 degrees
+
+
+def propose_shelf(faces: Sequence[Face]) -> list[Proposal]:
+    """For the books of one photo, which show each other's language and volumes."""
+    return propose_all([lettering_of(face) for face in faces])
+
+
+def propose(face: Face) -> Proposal:
+    return propose_shelf([face])[0]
+
+
+def lettering_of(face: Face) -> Lettering:
+    if not face.has_layout:
+        return Lettering.of_text(face.text)
+    width, length = (max(float(side), 1.0) for side in side_lengths(face.quad))
+    down = axis_of(face.quad)
+    head = face.quad[:2].mean(axis=0)
+    placings = []
+    for line in face.lines:
+        box, offset = line.box, (line.box.centre - head) / width
+        cosine = box.along @ down
+        way = Way.DOWN if cosine > _LENGTHWISE else Way.UP if cosine < -_LENGTHWISE else Way.ACROSS
+        size = (max(side, 1.0) / width for side in (box.height, box.length))
+        placings.append(Placing(way, *size, float(offset @ down), float(-offset @ quarter_turn(down))))
+    tokens = [
+        Token(word.text, number, word.certainty, word.gap, doubts=doubts)
+        for number, line in enumerate(face.lines)
+        for word, doubts in zip(line.words, doubts_of(line), strict=True)
+    ]
+    return Lettering(tokens, placings, length / width)
