@@ -83,9 +83,11 @@ class Planner:
             else:
                 self.plan.conflicts[row] = entry_id
 
-    def refuse_what_has_gone(self) -> None:
-        """With nothing left to reverse, the entry would pass for undone when its rows are brought back."""
+    def refuse_what_has_gone(self, tables: Collection[str] | None) -> None:
+        """Of these tables, or of all. The entry would pass for undone, yet its rows could be brought back."""
         for name, changes in self._changes.items():
+            if tables is not None and name not in tables:
+                continue
             deleted = self._since.changes(name, [key for key, change in changes.items() if change.exists])
             self.plan.conflicts |= {(name, key): later.entry_id for key, later in deleted.items() if not later.exists}
 

@@ -65,21 +65,25 @@ def last_step(catalogue: Catalogue) -> int:
 
 @dataclass(frozen=True)
 class Since:
-    """What the other entries have done after a step."""
+    """What has happened since one turn of an entry began, which is at `step`."""
 
     catalogue: Catalogue
     step: int
     own_entry_id: int
+    turn: int
 
     def changes(self, table: str, keys: Collection[Key]) -> dict[Key, NetChange]:
+        """To the rows that other entries have touched. The entry's own later turns count too."""
         if not keys:
             return {}
-        query = f"""{_STEPS} WHERE id > ? AND entry_id <> ? AND +table_name = ? AND verb <> 'rely'
+        query = f"""{_STEPS} WHERE id > ? AND NOT (entry_id = ? AND turn = ?) AND +table_name = ? AND verb <> 'rely'
                     AND +row_key IN (SELECT value FROM json_each(?)) ORDER BY id"""
-        return _net(self.catalogue.execute(query, (self.step, self.own_entry_id, table, json_list(keys))))[table]
+        steps = self.catalogue.execute(query, (self.step, self.own_entry_id, self.turn, table, json_list(keys)))
+        net = _net(steps, unblamed=self.own_entry_id)[table]
+        return {key: change for key, change in net.items() if change.entry_id != self.own_entry_id}
 
     def changed(self, table: Table, keys: Collection[Key], ignoring: Collection[str] = ()) -> dict[Key, int]:
-        """The rows that they added or left different, each with the entry that touched it last."""
+        """The rows that have been added, or are different now, each with the entry that touched it last."""
         changes = self.changes(table.name, keys)
         return {
             key: changes[key].entry_id
@@ -103,11 +107,13 @@ class Since:
         return dict(self.catalogue.execute(query, (self.step, self.own_entry_id, table)).fetchall())
 
 
-def _net(steps: Iterable[Any]) -> NetChanges:
+def _net(steps: Iterable[Any], unblamed: int | None = None) -> NetChanges:
     net: NetChanges = defaultdict(dict)
     for table, key, verb, column, old, new, entry_id in steps:
         change = net[table].get(key) or net[table].setdefault(key, NetChange(verb != "insert", True, entry_id))
-        change.exists, change.entry_id = verb != "delete", entry_id
+        change.exists = verb != "delete"
+        if entry_id != unblamed:
+            change.entry_id = entry_id
         if change.existed and verb == "delete":
             change.before = json.loads(old) | (change.before or {})
         elif change.existed and verb == "update":

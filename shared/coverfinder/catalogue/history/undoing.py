@@ -69,15 +69,14 @@ def _turn(catalogue: Catalogue, entry: HistoryEntry) -> Reversal:
 def _plan(catalogue: Catalogue, entry: HistoryEntry) -> tuple[Plan, Since]:
     """An undo goes by the action itself, and a redo by the last undo, which may have left some of it in place."""
     turn = entry.turn if entry.undone else 0
-    since = Since(catalogue, first_step(catalogue, entry.id, turn) or last_step(catalogue), entry.id)
+    since = Since(catalogue, first_step(catalogue, entry.id, turn) or last_step(catalogue), entry.id, turn)
     planner = Planner(catalogue, changes_of_turn(catalogue, entry.id, turn), since)
     if entry.undone or entry.kind in ("merge", "discard"):
         planner.refuse_what_is_used()
     else:
         planner.keep_what_is_used()
     plan = planner.plan
-    if not (plan or plan.staying):
-        planner.refuse_what_has_gone()
+    planner.refuse_what_has_gone(["scan_photos"] if plan or plan.staying else None)
     if plan.conflicts:
         if entry.kind in _BOOK_BY_BOOK:
             planner.leave_out_conflicts()
