@@ -70,13 +70,14 @@ def test_books_are_moved_edited_merged_and_deleted_in_bulk(client):
 
 
 def test_a_copy_is_lent_moved_and_taken_back(client):
-    client.patch("/api/copies/1", json={"lent_to": "Ann", "lent_since": "2024-02-01"})
-    copy = client.patch("/api/copies/1", json={"place": "Attic"}).json["copies"][0]
+    path = f"/api/copies/{client.get('/api/books/1').json['copies'][0]['id']}"
+    client.patch(path, json={"lent_to": "Ann", "lent_since": "2024-02-01"})
+    copy = client.patch(path, json={"place": "Attic"}).json["copies"][0]
     assert (copy["place"], copy["lent_to"], copy["lent_since"]) == ("Attic", "Ann", "2024-02-01")
     assert client.get("/api/books?filter=lent").json["total"] == 1
-    assert client.patch("/api/copies/1", json={"lent_to": None}).json["copies"][0]["lent_since"] is None
+    assert client.patch(path, json={"lent_to": None}).json["copies"][0]["lent_since"] is None
     assert places(client.post("/api/books/1/copies", json={}).json) == ["Attic", "Hall", None]
-    assert places(client.delete("/api/copies/1").json) == ["Hall", None]
+    assert places(client.delete(path).json) == ["Hall", None]
 
 
 def test_covers_are_uploaded_served_chosen_and_removed(client):

@@ -128,6 +128,14 @@ def test_typing_another_title_does_not_rename_an_imported_book(hall, phone):
     assert (hall.places_of(SHELF[0]), hall.titles("Hall")[0]) == ([None], "Something else")
 
 
+def test_adding_an_author_to_a_volume_mends_that_volume(hall, phone):
+    phone.post("/api/books", json={"title": "Saga"})
+    second = phone.post("/api/books", json={"title": "Saga", "volume": "2"}).json["id"]
+    phone.put("/api/spots/1", json={"book_id": second})
+    book = phone.put("/api/spots/1", json={"title": "Saga", "authors": ["Ann Other"]}).json["spot"]["book"]
+    assert (book["id"], book["volume"], book["authors"]) == (second, "2", ["Ann Other"])
+
+
 def test_undo_names_what_it_takes_back_and_stays_with_its_phone(hall, phone, other_phone):
     accept(other_phone, spot_ids=[1, 2])
     accept(phone, spot_ids=[3])

@@ -21,7 +21,8 @@ def type_in_book(catalogue: Catalogue, details: Details, place: str | None = Non
             held = books.as_details(books.edition_row(catalogue, book_id))
             books.edit_book(catalogue, book_id, _joined(held, details))
         copies.ensure_copy(catalogue, book_id, _place_id(catalogue, place))
-        action.what = f"{'Added' if is_new else 'Completed'} {named_books(catalogue, [book_id])}"
+        name = named_books(catalogue, [book_id])
+        action.what = f"Added {name}" if is_new else f"Entered {name}, which was in the library already"
     return book_id
 
 

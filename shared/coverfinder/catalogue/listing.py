@@ -8,7 +8,7 @@ from coverfinder.books.records import Book
 from coverfinder.catalogue.books import as_book
 from coverfinder.catalogue.copies import Copy, copies_of
 from coverfinder.catalogue.database import Catalogue, json_list
-from coverfinder.catalogue.origins import Origins, origins_of
+from coverfinder.catalogue.origins import Origins, is_unchecked, origins_of
 
 _BATCH = 2000
 
@@ -36,7 +36,7 @@ def detailed_books(catalogue: Catalogue, ids: Sequence[int]) -> Iterator[Detaile
                 **vars(as_book(row)),
                 **{name: row[name] for name in ("publisher", "year", "notes", "added_at")},
                 origins=(origins := origins_of(row)),
-                unchecked=origins.get("title") == "read",
+                unchecked=is_unchecked(origins),
                 tags=json.loads(row["tags"]),
                 copies=copies[row["id"]],
             )

@@ -39,7 +39,7 @@ def merge_books(catalogue: Catalogue, book_ids: Sequence[int], into: int | None 
             raise InvalidInputError("choose at least two books to merge")
         kept = into or max(rows, key=lambda book_id: strength(origins_of(rows[book_id]).get("title")))
         others = {book_id: as_details(row) for book_id, row in rows.items() if book_id != kept}
-        action.what = f"Merged {named_books(catalogue, list(others))} into “{rows[kept]['title']}”"
+        action.what = f"Merged {named_books(catalogue, list(others))} into {named_books(catalogue, [kept])}"
         for copy in _spare_copies(catalogue, list(rows)):
             delete_copy(catalogue, copy.id)
         for table, column in catalogue.execute(_REFERENCES_TO_BOOKS).fetchall():

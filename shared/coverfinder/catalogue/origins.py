@@ -35,6 +35,11 @@ def replaces(offered: FieldOrigin, held: FieldOrigin | None) -> bool:
     return strength(offered) > strength(held) or offered == held == "reference"
 
 
+def is_unchecked(origins: Origins) -> bool:
+    """Its title was only ever read from a photo. Tags or notes do not say that anyone has checked that."""
+    return origins.get("title") == "read"
+
+
 def is_persons(origin: FieldOrigin | None) -> bool:
     return origin in ("imported", "typed")
 

@@ -1,6 +1,7 @@
 """Telling a correction of a spot's book from the answer that it is another book."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from coverfinder.books.details import Details
 from coverfinder.books.titles import fold
@@ -17,6 +18,9 @@ def correct_in_place(catalogue: Catalogue, spot: Spot, answer: int | Details, em
     """Mend the record, which keeps its id, notes and loan, if the answer is about it. Tells whether it was."""
     if spot.book is None or spot.copy_id is None:
         return False
+    same_title = isinstance(answer, Details) and fold(answer.title) == fold(spot.book.title)
+    if isinstance(answer, Details) and same_title:  # the form has no field for these
+        answer = replace(answer, volume=spot.book.volume, series=spot.book.series)
     meant = answer if isinstance(answer, int) else find_book(catalogue, answer)
     is_own = has_own_record(catalogue, spot.id)
     if meant not in (None, spot.book.id):
@@ -26,7 +30,7 @@ def correct_in_place(catalogue: Catalogue, spot: Spot, answer: int | Details, em
         return follows
     if isinstance(answer, int):
         return True
-    shares_names = answer.folded_title == fold(spot.book.title) and set(answer.authors) & set(spot.book.authors)
+    shares_names = same_title and set(answer.authors) & set(spot.book.authors)
     if not (meant or is_own or (shares_names and not (answer.isbn and spot.book.isbn))):
         return False
     edit_book(catalogue, spot.book.id, {name: getattr(answer, name) for name in (*answer.given_fields(), *emptied)})

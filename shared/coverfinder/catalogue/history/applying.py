@@ -88,7 +88,7 @@ _UNSOUND_SPOT = """
 
 
 def _name(book: Row) -> tuple[object, ...]:
-    return book["title_order"], book["author_order"]
+    return book["title_order"], book["author_order"], book.get("volume")
 
 
 def _attempt(writes: Collection[Callable[[], None]]) -> list[Callable[[], None]]:

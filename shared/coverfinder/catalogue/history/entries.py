@@ -24,7 +24,7 @@ Kind = Literal[
 ]
 
 KEPT_ENTRIES = 10_000
-KEPT_STEPS = 3_000_000  # an imported book takes about three
+KEPT_STEPS = 3_000_000  # an imported book takes three or four
 _FORGOTTEN_AT_ONCE = 50_000  # steps, so that no edit waits long for it
 
 _SELECT = """

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from coverfinder.catalogue.database import Catalogue, json_list
+from coverfinder.catalogue.books import read_books
+from coverfinder.catalogue.database import Catalogue
 
 
 def counted(count: int, thing: str, things: str | None = None) -> str:
@@ -11,6 +12,5 @@ def counted(count: int, thing: str, things: str | None = None) -> str:
 
 def named_books(catalogue: Catalogue, book_ids: Sequence[int]) -> str:
     """One or two by title, and more by their number."""
-    query = "SELECT title FROM editions WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
-    titles = catalogue.column(query, (json_list(book_ids),))
+    titles = [book.full_title for book in read_books(catalogue, book_ids)]
     return " and ".join(f"“{title}”" for title in titles) if len(titles) in (1, 2) else counted(len(titles), "book")
