@@ -21,6 +21,7 @@ from coverfinder.books.titles import fold
         ("García Márquez, Gabriel José, 1927-", ["Gabriel José García Márquez"]),
         ("Austen, Jane, 1775-1817, author.", ["Jane Austen"]),
         ("Austen, Jane (1775-1817)", ["Jane Austen"]),
+        ("Austen, Jane 1775-1817", ["Jane Austen"]),
         ("Villon, François, b. 1431", ["François Villon"]),
         ("Tolstoy, Leo, graf, 1828-1910", ["Leo Tolstoy, graf"]),
         ("Ann Lee Writer, PhD, RD, CDE", ["Ann Lee Writer, PhD, RD, CDE"]),

@@ -5,7 +5,9 @@ import subprocess
 
 from selenium.webdriver.common.by import By
 
+from coverfinder.catalogue.books import get_book
 from coverfinder.catalogue.copies import lend_copy
+from coverfinder.catalogue.search import Query, search
 from coverfinder_crawler.browser import start_chromium
 from tests.support.library import DUNE, DUNE_10, import_text, noise_jpeg, titles
 from tests.support.service import COMMAND
@@ -78,6 +80,16 @@ def test_backup_never_overwrites_by_accident_and_restore_brings_the_books_back(r
 def test_the_offline_page_searches_by_itself(run, catalogue, tmp_path):
     markup = "</li><script>document.title = 1</script> $books"
     import_text(catalogue, f"{BOOKS}{markup},,,,\n")
+    odd = [
+        "Wizard School,J. K. Writer,Puffin,",
+        "Æsir Saga,,,1",
+        "Æsir Saga,,,2",
+        "C++,,,",
+        "C#,,,",
+        "書の本,,,",
+        "?,,,",
+    ]
+    import_text(catalogue, "\n".join(["title,author,publisher,volume", *odd]))
     (tmp_path / "library.html").write_bytes(run("export", "--html").stdout_bytes)
     with start_chromium(arguments=["--host-resolver-rules=MAP * ~NOTFOUND"]) as driver:
         driver.get((tmp_path / "library.html").as_uri())
@@ -92,6 +104,21 @@ def test_the_offline_page_searches_by_itself(run, catalogue, tmp_path):
         assert "Study / 2" in driver.find_element(By.TAG_NAME, "li").text
         assert shown("MISÉRA") == ["Les Misérables"]
         assert shown("script") == [markup]
+        for text in (
+            "jk writer",
+            "J.K. writter",
+            "the wizard",
+            "puffin",
+            "aesir",
+            "ÆSIR 2",
+            "c++",
+            "c#",
+            "書",
+            "sage",
+            "?",
+        ):
+            in_app = [get_book(catalogue, book_id).full_title for book_id in search(catalogue, Query(text)).ids]
+            assert sorted(shown(text)) == sorted(in_app) != [], text
         assert shown("moby") == []
         assert "Not in your library" in driver.find_element(By.TAG_NAME, "header").text
         assert (driver.title, driver.get_log("browser")) == ("My library", [])

@@ -158,3 +158,21 @@ def test_a_merge_keeps_as_many_copies_as_one_record_had(library):
     add_copy(library, 2)
     merge_books(library, [1, 2], into=2)
     assert len(copies_of(library, [2])[2]) == 2
+
+
+def test_a_search_says_how_many_matches_its_filter_hides(catalogue):
+    import_text(catalogue, f"title,isbn,place\nDune,{DUNE},Hall\nDune Messiah,,\n")
+    queries = [
+        Query("dune", "lent"),
+        Query("dnue", place="Hall"),
+        Query(DUNE, "unplaced"),
+        Query(DUNE),
+        Query("", "lent"),
+    ]
+    assert [(hits.total, hits.hidden) for hits in (search(catalogue, query) for query in queries)] == [
+        (0, 2),
+        (1, 1),
+        (0, 1),
+        (1, 0),
+        (0, 0),
+    ]

@@ -67,6 +67,7 @@ def test_storygraph_ids_that_are_no_isbns_pass_without_a_warning():
         CLEAN.encode("utf-16"),
         CLEAN.encode("cp1252"),
         CLEAN.replace("é", "e\u0301"),
+        CLEAN.replace("é", "&eacute;").replace("í", "&#237;"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", ",\r\n") + ",,,\r\n",
         "sep=;\n" + CLEAN.replace(",", ";").replace("Amour;", "Amour,"),
@@ -151,7 +152,7 @@ def test_empty_lines_alone_make_no_heading(content):
 
 
 def test_a_list_of_titles_by_authors_is_split():
-    assert books("Emma by Jane Austen\nStand by Me by Stephen King\n")[1] == Details("Stand by Me", ["Stephen King"])
+    assert books("Emma by Jane Austen\nStand by Me\xa0by Stephen King\n")[1] == Details("Stand by Me", ["Stephen King"])
 
 
 def test_bare_isbns_are_provisional_books():

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from coverfinder.books.titles import fold
 
-_BETWEEN_NAMES = re.compile(r"[;|/\n；、，]")
+_BETWEEN_NAMES = re.compile(r"[;|\n；、，]|(?<!<)/")
 _AND = re.compile(r" (?:&|and|und|et|и) ")
 _GENERATION = re.compile(r"(?:jr|sr|ii|iii|iv|inc|ltd|llc|ph\.? ?d|esq)\.?", re.IGNORECASE)
 # After a bare surname these may be initials, as in "Smith, M.A.".
@@ -14,8 +14,9 @@ _DEGREE = re.compile(
 )
 _LETTERS_AFTER_NAME = re.compile(r"[A-Z]{2,6}(?:-[A-Z]{1,3})?")
 _ROLE = re.compile(r"\(?(?:eds?|editors?|author|translator|trans|illustrator|hrsg|hg|et al)\.?\)?", re.IGNORECASE)
-_LIFE_DATES = re.compile(r"\(?(?:[a-z.]{1,13} |\? ?[-–] ?)?\d{2,4}[^,]{0,30}")
-_DATES_IN_BRACKETS = re.compile(r" ?\(\d{3,4}\?? ?[-–][^()]{0,12}\)")
+_ABOUT_A_YEAR = r"(?:[-–?() ]|[a-z]{1,13}\.? ?(?=\d)|[ab]\. ?[cd]\.|[BA]\.?[CD]\.?|aC|dC)"
+_LIFE_DATES = re.compile(rf"(?:{_ABOUT_A_YEAR}{{0,5}}\d{{2,4}}){{1,4}}(?:{_ABOUT_A_YEAR}|\.){{0,5}}(?:\. .*)?")
+_DATES_AFTER_NAME = re.compile(r" ?\(\d{3,4}\?? ?[-–][^()]{0,12}\)|(?<=[^\W\d]) \d{4}-(?:\d{4})?$")
 _ENDS_IN_INITIAL = re.compile(r"(?:^|[ .])\w\.?$")
 _ARTICLES = frozenset({"le", "la", "du", "des", "st", "saint", "mac", "mc", "o"})  # filed under, in either case
 _PARTICLES = _ARTICLES | {"de", "del", "della", "di", "da", "dos", "van", "von", "der", "den", "ten", "ter", "al", "el"}
@@ -34,7 +35,7 @@ def names_in(text: str, *, surname_first: bool = False) -> list[str]:
         joined_by_and = _AND.split(part)
         # "Barnes & Noble" and "Stan and Jan Berenstain" do not part into whole names.
         for piece in joined_by_and if all(" " in piece.strip() for piece in joined_by_and) else [part]:
-            names += _split_at_commas(piece, surname_first) if "," in piece else [_DATES_IN_BRACKETS.sub("", piece)]
+            names += _split_at_commas(piece, surname_first) if "," in piece else [_DATES_AFTER_NAME.sub("", piece)]
     return names
 
 
@@ -82,7 +83,7 @@ def _is_degree(word: str) -> bool:
 def _pieces(text: str) -> list[list[str]]:
     """The parts between commas, each with the suffixes that follow it. Roles and the years of a life are left out."""
     pieces: list[list[str]] = []
-    for part in filter(None, map(str.strip, _DATES_IN_BRACKETS.sub("", text).split(","))):
+    for part in filter(None, map(str.strip, _DATES_AFTER_NAME.sub("", text).split(","))):
         if not pieces:
             pieces.append([part])
         elif _LIFE_DATES.fullmatch(part) or (_ROLE.fullmatch(part) and part != "Ed"):
@@ -109,7 +110,7 @@ def _split_at_commas(text: str, surname_first: bool) -> list[str]:
     parts = [piece[0] for piece in pieces]
     if len(parts) > 1 and _LIFE_DATES.fullmatch(text.rpartition(",")[2].strip()) and len(parts) < 4:
         return [_turned(pieces)]
-    if len(parts) in (2, 3) and (surname_first or _is_one_person(*parts[:2])) and all(map(_is_title, parts[2:])):
+    if len(parts) in (2, 3) and (surname_first or (_is_one_person(*parts[:2]) and all(map(_is_title, parts[2:])))):
         return [_turned(pieces)]
     if len(parts) % 2 == 0 and not any(" " in surname for surname in parts[::2]):  # "Gaiman, Neil, Pratchett, Terry"
         return [_turned(pieces[at : at + 2]) for at in range(0, len(pieces), 2)]

@@ -30,7 +30,7 @@ def books(settings: Settings, as_json: bool, only: str | None, place: str | None
         for book in listed:
             print_json(vars(book))
     elif listed:
-        rows = ((book.id, book.title, ", ".join(book.authors), book.isbn) for book in listed)
+        rows = ((book.id, book.full_title, ", ".join(book.authors), book.isbn) for book in listed)
         print_table(("Id", "Title", "Authors", "ISBN"), rows)
     else:
         say("No such books." if only or place else "The catalogue is empty. Fill it with `coverfinder add` or `scan`.")

@@ -1,6 +1,7 @@
 """From the cells of one row to what they say of a book. A cell that no field takes whole is kept as it is."""
 
 import hashlib
+import html
 import re
 from collections.abc import Sequence
 from datetime import date
@@ -26,6 +27,7 @@ _BETWEEN = {"title": ": ", "authors": "; ", "more_authors": "; ", "tags": ", ", 
 _ALWAYS_KEPT = ("record", "shelf", "owned", "loan_status")
 _YES = frozenset({"yes", "y", "true", "x", "ja", "oui", "si", "sim", "да"})
 _NO_ISBN = frozenset({"", "n a", "na", "none", "null", "0"})
+_ENTITY = re.compile(r"&#?\w{2,8};")
 _RETURNED = re.compile(r"returned|checked in|available")
 
 
@@ -60,6 +62,9 @@ class RowReader:
         for meaning, at in self._fields:
             if text := cells[at]:
                 row[meaning] = f"{row[meaning]}{_BETWEEN.get(meaning, ' ')}{text}" if row[meaning] else text
+        for name in ("title", "authors") if not self._is_own else ():
+            if "&" in row[name]:  # left over from a web page
+                row[name] = _ENTITY.sub(lambda found: html.unescape(found[0]), row[name])
         if row["item_type"] and fold(row["item_type"]) not in ("book", "books"):
             self._listed.not_books += 1
             return

@@ -40,7 +40,7 @@ def typed_rows(lines: list[str], start: int = 0) -> Iterator[tuple[int, list[str
 
 def _numbered(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(islice(lines, start, None), start + 1):
-        if (text := line.strip().rstrip(",;\t")) and text != '""' and not is_decoration(text):
+        if (text := line.replace("\xa0", " ").strip().rstrip(",;\t")) and text != '""' and not is_decoration(text):
             yield number, text
 
 

@@ -15,6 +15,8 @@ export const splitAuthors = (text) =>
 
 export const joinAuthors = (authors) => (authors ?? []).join("; ");
 
+export const volumeOf = ({ volume }) => volume && `Vol. ${volume}`;
+
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
 export function day(iso) {

@@ -3,7 +3,7 @@
 import { get, multipart, patch, post, put, remove } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { back, link, refresh } from "../core/router.js";
-import { ago, byline, day, dotted, joinAuthors, today } from "../core/words.js";
+import { ago, byline, day, dotted, joinAuthors, today, volumeOf } from "../core/words.js";
 import { bookFields, bookRow, cover, pictureUrl, readBookFields } from "../parts/books.js";
 import { chooseDestination, deleteBooks, editionFields, readEditionFields } from "../parts/bulk.js";
 import {
@@ -54,7 +54,7 @@ export async function bookPage({ id }) {
         "div.stack.tight",
         h("h1", book.title),
         h("p", byline(book.authors)),
-        h("small", dotted(book.series, book.year)),
+        h("small", dotted(book.series, volumeOf(book), book.year)),
       ),
     ),
     book.provisional &&
@@ -177,8 +177,10 @@ function details(book) {
 
 function edit(book) {
   const notes = h("label.field", h("span", "Notes"), h("textarea", { name: "notes", rows: 3 }, book.notes));
-  return formSheet("Edit this book", [bookFields(book), editionFields(book), notes], "Save", (values) => {
+  const volume = (book.volume || book.series) && field("Volume", "volume", { value: book.volume });
+  return formSheet("Edit this book", [bookFields(book), volume, editionFields(book), notes], "Save", (values) => {
     const typed = { ...readBookFields(values), ...readEditionFields(values), notes: values.notes.trim() || null };
+    if (volume) typed.volume = values.volume.trim() || null;
     // Only what was changed is sent: a list such as the tags may not survive its trip through a text field.
     const untouched = (name) => values[name].replaceAll("\r", "") === String(shown[name] ?? "");
     const shown = { ...book, authors: joinAuthors(book.authors), tags: book.tags.join(", ") };

@@ -4,7 +4,7 @@ import { get } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { link, rewrite } from "../core/router.js";
 import { debounced, newestOnly } from "../core/timing.js";
-import { byline, count, dotted, number } from "../core/words.js";
+import { byline, count, dotted, number, volumeOf } from "../core/words.js";
 import { cover, TYPING_PAUSE_MS, whereabouts } from "../parts/books.js";
 import { bulkBar } from "../parts/bulk.js";
 import { button, emptyState, header, iconButton, searchBox } from "../parts/controls.js";
@@ -54,7 +54,7 @@ export async function libraryPage({ query: { where, ...view } }) {
     const content = [
       cover(book, "tile"),
       h("strong", book.title),
-      h("small", byline(book.authors)),
+      h("small", dotted(volumeOf(book), byline(book.authors))),
       place && h("small.place", icon("pin"), h("span", place)),
     ];
     if (!picking) return h("a.book", { href: link(`/books/${book.id}`) }, content);
@@ -88,6 +88,10 @@ export async function libraryPage({ query: { where, ...view } }) {
   }
 
   function nothing() {
+    if (reply.hidden) {
+      const showAll = button("Search all books", () => change({ filter: null, place: null }), { variant: "primary" });
+      return emptyState("search", "Hidden by the filter", `The filter hides ${count(reply.hidden, "match", "matches")}.`, showAll);
+    }
     if (view.q) return emptyState("search", "No such book", "Try fewer words, the author, or the ISBN.");
     if (view.filter || view.place) return emptyState("check", "None", "No book fits this filter.");
     return emptyState(
@@ -102,7 +106,8 @@ export async function libraryPage({ query: { where, ...view } }) {
     filters.forEach((chip) => (chip.ariaPressed = chip.dataset.filter === (view.filter ?? "")));
     placeChip.hidden = !view.place;
     order.options[0].textContent = view.q ? "Best match" : ORDERS[""];
-    tally.textContent = dotted(count(reply.total, "book"), reply.respelt && "near spellings");
+    const hidden = reply.total > 0 && reply.hidden > 0 && `${number(reply.hidden)} more hidden by the filter`;
+    tally.textContent = dotted(count(reply.total, "book"), reply.respelt && "near spellings", hidden);
     select.lastChild.textContent = picking ? "Done" : "Select";
     bar.element.hidden = !picking;
     bar.update([...picked.values()]);
