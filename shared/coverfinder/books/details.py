@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import partial
 
 from coverfinder.base.errors import InvalidInputError, TooLargeError
 from coverfinder.books.isbn import parse_isbn
@@ -22,7 +22,7 @@ FIELDS = ("title", "authors", "isbn", "publisher", "year", "series", "volume", "
 _UNSTORABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)  # a long list holds very many
 class Details:
     """Tidied and checked as it is made. With an ISBN the title may be empty: the ISBN then stands in for it."""
 
@@ -37,6 +37,7 @@ class Details:
     source: str | None = None
     provisional: bool = False
     volume: str | None = None  # of its title, or else of its series
+    folded_title: str = field(init=False, repr=False, compare=False)  # with its volume
 
     def __post_init__(self) -> None:
         isbn = parse_isbn(self.isbn) if self.isbn else None
@@ -47,27 +48,23 @@ class Details:
             raise InvalidInputError("a book needs a title or an ISBN")
         if self.year is not None and self.year not in YEARS:
             raise InvalidInputError(f"{self.year} is not a year of publication")
-        vars(self).update(
-            title=title or isbn,
-            authors=_names(self.authors, "authors"),
-            isbn=isbn,
-            publisher=one_line(self.publisher, "the publisher") or None,
-            year=self.year or None,
-            series=one_line(self.series, "the series") or None,
-            volume=one_line(self.volume, "the volume") or None,
-            tags=_names(self.tags, "tags"),
-            notes=_paragraphs(self.notes) if self.notes else None,
-            source=_UNSTORABLE.sub("\ufffd", self.source) if self.source else None,
-            provisional=self.provisional or not title,
-        )
+        put = partial(object.__setattr__, self)
+        put("title", title or isbn)
+        put("authors", _names(self.authors, "authors"))
+        put("isbn", isbn)
+        put("publisher", one_line(self.publisher, "the publisher") or None)
+        put("year", self.year or None)
+        put("series", one_line(self.series, "the series") or None)
+        put("volume", one_line(self.volume, "the volume") or None)
+        put("tags", _names(self.tags, "tags"))
+        put("notes", _paragraphs(self.notes) if self.notes else None)
+        put("source", _UNSTORABLE.sub("\ufffd", self.source) if self.source else None)
+        put("provisional", self.provisional or not title)
+        put("folded_title", fold(self.full_title) or self.title)
 
     @property
     def full_title(self) -> str:
         return with_volume(self.title, self.volume, self.series)
-
-    @cached_property
-    def folded_title(self) -> str:
-        return fold(self.full_title) or self.title
 
     @property
     def title_order(self) -> str:

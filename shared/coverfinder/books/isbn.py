@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _LABEL = re.compile(r"^(?:URN:)?ISBN(?:[- ]?1[03](?=[: ]))?")
 # Spaces and dashes of every kind, the ="..." of Goodreads and the [...] of LibraryThing.
@@ -62,6 +63,7 @@ def _bare(text: str) -> str:
     return _DECORATION.sub("", _LABEL.sub("", unicodedata.normalize("NFKC", text).strip().upper()))
 
 
+@lru_cache(maxsize=16)  # a list's reader asks, and then the record that it makes
 def _checked(digits: str) -> str | None:
     body = digits[:-1]
     if not (body.isascii() and body.isdigit()):

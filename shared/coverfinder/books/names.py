@@ -7,6 +7,7 @@ from coverfinder.books.titles import fold
 
 _BETWEEN_NAMES = re.compile(r"[;|\n；、，]|(?<!<)/")
 _AND = re.compile(r" (?:&|and|und|et|и) ")
+_MAY_BE_SEVERAL = re.compile(rf"[,\d]|{_BETWEEN_NAMES.pattern}|{_AND.pattern}")
 _GENERATION = re.compile(r"(?:jr|sr|ii|iii|iv|inc|ltd|llc|ph\.? ?d|esq)\.?", re.IGNORECASE)
 # After a bare surname these may be initials, as in "Smith, M.A.".
 _DEGREE = re.compile(
@@ -30,6 +31,8 @@ def names_in(text: str, *, surname_first: bool = False) -> list[str]:
 
     `surname_first` settles "García Márquez, Gabriel José", which might else be two people.
     """
+    if not _MAY_BE_SEVERAL.search(text):
+        return [text]
     names: list[str] = []
     for part in _BETWEEN_NAMES.split(text):
         joined_by_and = _AND.split(part)
@@ -52,7 +55,8 @@ def given_name_first(name: str) -> str:
 @lru_cache(maxsize=32768)
 def name_order(name: str) -> str:
     """The folded surname, then the given names: "le guin  ursula k", but "beethoven  ludwig van"."""
-    pieces = [piece[0] for piece in _pieces(name.partition("(")[0])] or [name]
+    plain = name.partition("(")[0]
+    pieces = [piece[0] for piece in _pieces(plain)] or [name] if "," in plain else [plain or name]
     if len(pieces) > 1:
         return f"{fold(pieces[0])}  {fold(pieces[1])}"
     words = pieces[0].split()

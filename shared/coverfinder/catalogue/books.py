@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from coverfinder.base.errors import InvalidInputError, NotFoundError
 from coverfinder.books.details import FIELDS, Details
 from coverfinder.books.names import name_order
 from coverfinder.books.records import Book
-from coverfinder.books.titles import work_key
+from coverfinder.books.titles import split_title, surname, work_key
 from coverfinder.catalogue.database import Catalogue, json_list
 from coverfinder.catalogue.history.recording import rely_on_books
 from coverfinder.catalogue.identity import find_book
@@ -28,6 +28,7 @@ from coverfinder.catalogue.words import index_words
 _COLUMNS = (*FIELDS, "source", "provisional", "title_order", "author_order", "work_id", "origins")
 NAMES = ("title", "authors")  # by which a book is recognised
 _REFRESHED_AT_ONCE = 2000
+_NEW_FLAGS, _UNPLACED_FLAG = 3, 4  # as in migrations/004_flags.sql
 _NO_AUTHOR = "\U0010ffff"  # sorts last
 
 
@@ -77,17 +78,26 @@ def add_book(catalogue: Catalogue, details: Details, *, origin: FieldOrigin = "t
     return add_books(catalogue, [details], origin=origin)[0]
 
 
-def add_books(catalogue: Catalogue, books: Sequence[Details], *, origin: FieldOrigin = "typed") -> range:
-    """As `add_book`, but far quicker for many."""
+def add_books(
+    catalogue: Catalogue, books: Sequence[Details], *, origin: FieldOrigin = "typed", unplaced: Container[int] = ()
+) -> range:
+    """As `add_book`, but far quicker for many.
+
+    The books at the positions `unplaced` are about to get a copy with no place. Flagging them now halves the work.
+    """
     with catalogue.transaction():
         _refuse_known_isbns(catalogue, books)
         first = catalogue.last_id("editions") + 1
         ids = range(first, first + len(books))
         rows = (
-            (book_id, *_values(details, work_id, dict.fromkeys(details.given_fields(), origin)))
+            (
+                book_id,
+                _NEW_FLAGS | (_UNPLACED_FLAG if book_id - first in unplaced else 0),
+                *_values(details, work_id, dict.fromkeys(details.given_fields(), origin)),
+            )
             for book_id, details, work_id in zip(ids, books, _work_ids(catalogue, books), strict=True)
         )
-        catalogue.insert_rows("editions", ("id", *_COLUMNS), rows)
+        catalogue.insert_rows("editions", ("id", "flags", *_COLUMNS), rows)
         index_words(catalogue, dict(zip(ids, books, strict=True)))
     return ids
 
@@ -166,6 +176,14 @@ def edit_book(catalogue: Catalogue, book_id: int, changes: Mapping[str, Any], *,
         index_words(catalogue, {book_id: new})
         if is_persons(origin):
             vouch_for(catalogue, [book_id])
+
+
+def prepare_to_add(details: Details) -> None:
+    """Work out beforehand, and so outside a transaction, the keys that `add_books` would. They are cached."""
+    split_title(details.full_title)
+    if details.authors:
+        name_order(details.authors[0])
+        surname(details.authors[0])
 
 
 def refresh_books(catalogue: Catalogue, book_ids: Sequence[int]) -> None:

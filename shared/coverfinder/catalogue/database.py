@@ -23,7 +23,7 @@ WAIT_FOR_WRITER_S = 60
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
-_MAX_BOUND_VALUES = 32_766  # SQLite's default limit for one statement
+_ROWS_A_STATEMENT = 1024  # SQLite binds at most 32,766 values, so a table may have 31 columns
 _UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EPERM)
 _NOT_OURS = "is not the one that this folder held (to use it all the same, restore that very file)"
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
@@ -89,9 +89,12 @@ class Catalogue:
     def insert_rows(self, into: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         """Many to a statement. On a table with triggers, each statement costs a journal of the pages it touches."""
         remaining, row_of_marks = iter(rows), f"({', '.join('?' * len(columns))})"
-        while batch := list(islice(remaining, _MAX_BOUND_VALUES // len(columns))):
-            marks = ", ".join([row_of_marks] * len(batch))
-            self.execute(f"INSERT INTO {into} ({', '.join(columns)}) VALUES {marks}", list(chain.from_iterable(batch)))
+        while batch := list(islice(remaining, _ROWS_A_STATEMENT)):
+            while batch:  # in few sizes, since a long statement is slow to compile and large to cache
+                size = 1 << (len(batch).bit_length() - 1)
+                statement = f"INSERT INTO {into} ({', '.join(columns)}) VALUES {', '.join([row_of_marks] * size)}"
+                self.execute(statement, list(chain.from_iterable(batch[:size])))
+                del batch[:size]
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""

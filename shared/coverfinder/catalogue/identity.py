@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from coverfinder.books.details import Details
@@ -12,19 +13,17 @@ from coverfinder.books.titles import fold
 from coverfinder.catalogue.database import Catalogue, json_list
 
 _NUMBER_IN_SERIES = re.compile(r"#\s*([\d.-]+)")
-_CANDIDATES = """
-    SELECT id, title, authors, isbn, series, volume, provisional, source, 0 AS turn FROM editions WHERE id IN (
-        SELECT e.id FROM json_each(:titles) CROSS JOIN editions e ON title_order = value
-        UNION ALL SELECT e.id FROM json_each(:isbns) CROSS JOIN editions e ON isbn = value
-    )
+_NAMES = """
+    SELECT id, title, authors, isbn, series, volume, provisional, source, 0 AS turn FROM editions WHERE id IN ({})
     UNION ALL
     SELECT edition_id, f.title, f.authors, coalesce(f.isbn, e.isbn), f.series, f.volume, 0, NULL, :former_turn
-    FROM former_names f JOIN editions e ON e.id = f.edition_id WHERE f.rowid IN (
-        SELECT n.rowid FROM json_each(:titles) CROSS JOIN former_names n ON title_order = value
-        UNION ALL SELECT n.rowid FROM json_each(:isbns) CROSS JOIN former_names n ON isbn = value
-    )
+    FROM former_names f JOIN editions e ON e.id = f.edition_id WHERE {}
     ORDER BY turn, id
 """
+_NAMED = """SELECT n.rowid FROM json_each(:titles) CROSS JOIN {0} n ON title_order = value
+            UNION ALL SELECT n.rowid FROM json_each(:isbns) CROSS JOIN {0} n ON isbn = value"""
+_CANDIDATES = _NAMES.format(_NAMED.format("editions"), f"f.rowid IN ({_NAMED.format('former_names')})")
+_AMONG = _NAMES.format("SELECT value FROM json_each(:ids)", "edition_id IN (SELECT value FROM json_each(:ids))")
 
 Group = TypeVar("Group")
 
@@ -32,7 +31,14 @@ Group = TypeVar("Group")
 class KnownBooks:
     """The books that any of `wanted` could be, read in one query so that long lists stay linear."""
 
-    def __init__(self, catalogue: Catalogue, wanted: Sequence[Details], *, former_first: bool = False) -> None:
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        wanted: Sequence[Details],
+        *,
+        former_first: bool = False,
+        among: Collection[int] | None = None,
+    ) -> None:
         """`former_first`: among namesakes, prefer a book that once went by the name, as an old list means that one."""
         self._by_isbn: dict[str, int] = {}
         self._with_isbn: set[int] = set()
@@ -42,16 +48,12 @@ class KnownBooks:
         self._provisional: set[int] = set()
         self._volume_of_isbn: dict[str, str] = {}
         self._sources: dict[int, str] = {}
-        titles = {details.title_order for details in wanted}
-        titles.update(title_order(fold(details.title)) for details in wanted if details.volume)
-        keys = {
-            "former_turn": -1 if former_first else 1,
-            "titles": json_list(titles),
-            "isbns": json_list({details.isbn for details in wanted if details.isbn}),
-        }
-        for book_id, title, authors, isbn, series, volume, provisional, source, _ in catalogue.execute(
-            _CANDIDATES, keys
-        ):
+        if among is None and catalogue.last_id("editions") >= len(wanted) // 20:
+            rows = catalogue.execute(_CANDIDATES, _keys_of(wanted) | {"former_turn": -1 if former_first else 1})
+        else:  # reading them all is quicker than asking for each
+            ids = json_list(catalogue.column("SELECT id FROM editions") if among is None else among)
+            rows = catalogue.execute(_AMONG, {"ids": ids, "former_turn": -1 if former_first else 1})
+        for book_id, title, authors, isbn, series, volume, provisional, source, _ in rows:
             name = with_volume(title, volume, series)
             self._note(book_id, fold(name) or name, json.loads(authors), series, volume, isbn)
             if source and not volume:
@@ -154,6 +156,12 @@ def vagueness(details: Details) -> tuple[bool, bool, bool]:
     return not details.isbn, not details.authors, not number_of(details.volume, details.series)
 
 
+def _keys_of(wanted: Sequence[Details]) -> dict[str, object]:
+    titles = {details.title_order for details in wanted}
+    titles.update(title_order(fold(details.title)) for details in wanted if details.volume)
+    return {"titles": json_list(titles), "isbns": json_list({details.isbn for details in wanted if details.isbn})}
+
+
 def _agreeing(groups: dict[str, Group], key: str) -> Group | None:
     """The group under `key`; failing that the only group, if it or `key` is blank."""
     if key in groups:
@@ -163,7 +171,12 @@ def _agreeing(groups: dict[str, Group], key: str) -> Group | None:
 
 def author_key(authors: Sequence[str]) -> str:
     """The same for "J.R.R. Tolkien" and "Tolkien, J. R. R.", and with or without the years of a life."""
-    return " ".join(sorted(word for word in fold(authors[0]).split() if not word.isdigit())) if authors else ""
+    return _sorted_words(authors[0]) if authors else ""
+
+
+@lru_cache(maxsize=32768)
+def _sorted_words(name: str) -> str:
+    return " ".join(sorted(word for word in fold(name).split() if not word.isdigit()))
 
 
 def number_of(volume: str | None, series: str | None) -> str:

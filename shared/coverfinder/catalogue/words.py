@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Mapping
+from functools import lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -30,8 +31,8 @@ def words_of(details: Details) -> tuple[str, str, str]:
     rest = [details.series, details.volume, details.publisher, *details.tags]
     return (
         searchable(details.folded_title),
-        _with_joined_initials(searchable(fold(" ".join(details.authors)))),
-        searchable(fold(" ".join(filter(None, rest)))),
+        _words_of_names(" ".join(details.authors)),
+        _folded_words(" ".join(filter(None, rest))),
     )
 
 
@@ -41,7 +42,7 @@ def index_words(catalogue: Catalogue, books: Mapping[int, Details]) -> None:
     words = set(" ".join(text for row in rows for text in row[1:]).split())
     catalogue.execute(
         "INSERT OR IGNORE INTO search_words SELECT length(value), value FROM json_each(?)",
-        (json_list(sorted(word for word in words if slips_in(word))),),
+        (json_list(sorted(word for word in words if len(word) >= SLIPS_FROM_LENGTH[0] and not word.isdigit())),),
     )
 
 
@@ -62,6 +63,13 @@ def respellings(catalogue: Catalogue, word: str) -> list[str]:
     return [respelt for respelt, _, _ in near]
 
 
-def _with_joined_initials(names: str) -> str:
-    """So that "JRR" finds "J. R. R."."""
+@lru_cache(maxsize=4096)
+def _folded_words(text: str) -> str:
+    return searchable(fold(text))
+
+
+@lru_cache(maxsize=32768)
+def _words_of_names(text: str) -> str:
+    """With the initials also joined, so that "JRR" finds "J. R. R."."""
+    names = searchable(fold(text))
     return " ".join([names, *(initials.replace(" ", "") for initials in _INITIALS.findall(names))])

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 from coverfinder.books.details import MAX_LINE_LENGTH, YEARS
 from coverfinder.books.titles import fold, number, stated_volume
@@ -39,7 +40,9 @@ def joined(items: tuple[str, ...] | list[str]) -> str:
 
 
 def items_of(text: str) -> list[str]:
-    return next(csv.reader([" ".join(text.split())], skipinitialspace=True)) if text else []
+    if "," not in text and '"' not in text:
+        return [text] if text else []
+    return next(csv.reader([" ".join(text.split())], skipinitialspace=True))
 
 
 def split_series(title: str) -> tuple[str, str | None]:
@@ -48,6 +51,7 @@ def split_series(title: str) -> tuple[str, str | None]:
     return (title[: found.start()], f"{found[1]} {found[2]}") if found else (title, None)
 
 
+@lru_cache(maxsize=4096)
 def year_in(text: str) -> int | None:
     if not text:
         return None
@@ -67,6 +71,7 @@ def volume_in(text: str) -> str | None:
     return number(text.lower()) or (stated_volume(text) if len(text.split()) < 3 else "") or text
 
 
+@lru_cache(maxsize=4096)
 def whole_number(text: str) -> int | None:
     """From "2", "2.0", "2,0" or "2.00E+00"; never negative."""
     with suppress(ValueError):

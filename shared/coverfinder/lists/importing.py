@@ -14,7 +14,7 @@ from coverfinder.lists.grouping import RowsByBook, group_by_book
 from coverfinder.lists.listed_rows import earlier_rows, name_key
 from coverfinder.lists.owned_groups import remember_owned, shelf_key, shelves_of
 from coverfinder.lists.summary import ImportSummary, Tally
-from coverfinder.lists.turns import write_in_turns
+from coverfinder.lists.turns import tuned_for_turns, write_in_turns
 from coverfinder.lists.writing import BookWriter
 
 
@@ -32,7 +32,7 @@ def import_list(
     back: deleted books and copies return, and the list's details replace the library's.
     """
     tally = Tally()
-    with recorded_in_parts(catalogue, "import", f"Imported {PurePath(listed.name).name}"):
+    with tuned_for_turns(catalogue), recorded_in_parts(catalogue, "import", f"Imported {PurePath(listed.name).name}"):
         if owned_shelves is not None:
             with catalogue.transaction():
                 remember_owned(catalogue, listed, owned_shelves)
@@ -52,7 +52,7 @@ def import_list(
             writer = BookWriter(catalogue, revision(catalogue), earlier, tally, listed.exact, overrule)
             books = group_by_book(catalogue, rest, settled, earlier, tally, exact=listed.exact, overrule=overrule)
         in_order = sorted(books.items(), key=lambda pair: (pair[1][0].sheet, pair[1][0].line))
-        write_in_turns(catalogue, in_order, writer.write, "Adding books", progress)
+        write_in_turns(catalogue, in_order, writer.write, "Adding books", progress, writer.prepare)
         if tally.added or tally.updated or tally.completed:  # undoing an earlier import then leaves this one's books
             write_in_turns(catalogue, sorted(tally.known), partial(rely_on_books, catalogue), "Finishing", progress)
     return tally.summary(listed, len(entries), unowned if len(entries) < len(listed.entries) else [])

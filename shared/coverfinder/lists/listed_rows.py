@@ -9,8 +9,6 @@ from coverfinder.catalogue.identity import author_key, number_of
 from coverfinder.lists.entries import Entry
 from coverfinder.lists.rows import stable_hash
 
-_ASKED_AT_ONCE = 20_000
-
 
 class ListedRow(NamedTuple):
     id: int | None  # None until it is stored
@@ -38,16 +36,15 @@ def earlier_rows(catalogue: Catalogue, entries: Sequence[Entry]) -> dict[tuple[i
     if not catalogue.value("SELECT 1 FROM listed_rows LIMIT 1"):
         return {}
     wanted = dict.fromkeys((entry.name_key, entry.variant) for entry in entries)
-    keys = sorted({key for key, _ in wanted})
+    keys = {key for key, _ in wanted}
     found: dict[tuple[int, int], ListedRow] = {}
     others: dict[int, list[ListedRow]] = {}
     select = "SELECT id, name_key, variant, edition_id, copies, whereabouts FROM listed_rows"
-    for start in range(0, len(keys), _ASKED_AT_ONCE):
-        for row in map(ListedRow._make, catalogue.rows_among(select, "name_key", keys[start : start + _ASKED_AT_ONCE])):
-            if (row.name_key, row.variant) in wanted:
-                found[row.name_key, row.variant] = row
-            else:
-                others.setdefault(row.name_key, []).append(row)
+    for row in map(ListedRow._make, catalogue.rows_among(select, "name_key", list(keys))):
+        if (row.name_key, row.variant) in wanted:
+            found[row.name_key, row.variant] = row
+        else:
+            others.setdefault(row.name_key, []).append(row)
     for key, variant in reversed(wanted) if others else ():
         if (key, variant) not in found and others.get(key):
             found[key, variant] = others[key].pop()

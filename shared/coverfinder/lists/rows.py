@@ -174,8 +174,9 @@ class RowReader:
 
     def _owned(self, details: Details) -> bool:
         """Few people fill in the column for this, so only a yes counts."""
-        stated = self._row["owned"] or (self._row["copies"] if self._format.copies_if_owned else "")
-        return bool(stated and (whole_number(stated) or fold(stated) in _YES)) or "owned" in details.tags
+        stated, copies = self._row["owned"], self._row["copies"] if self._format.copies_if_owned else ""
+        is_counted = bool(whole_number(stated or copies))
+        return is_counted or bool(stated and fold(stated) in _YES) or "owned" in details.tags
 
     def _copies(self) -> int:
         written = self._row["copies"]

@@ -9,7 +9,7 @@ from datetime import date
 from coverfinder.base.errors import ConflictError, CoverfinderError
 from coverfinder.books.details import FIELDS, Details
 from coverfinder.books.titles import fold
-from coverfinder.catalogue.books import add_books, complete_books, edit_book, edition_row
+from coverfinder.catalogue.books import add_books, complete_books, edit_book, edition_row, prepare_to_add
 from coverfinder.catalogue.changes import changed_books, revision
 from coverfinder.catalogue.copies import lend_copy, move_copies
 from coverfinder.catalogue.database import Catalogue
@@ -47,12 +47,18 @@ class BookWriter:
     overrule: bool
     _changed_by_others: set[int] = field(default_factory=set)
 
+    def prepare(self, group: tuple[int, list[Entry]]) -> None:
+        book_id, rows = group
+        if book_id < 0:
+            prepare_to_add(rows[0].details)
+
     def write(self, groups: Sequence[tuple[int, list[Entry]]]) -> None:
         """Call it inside a transaction."""
         known = {book_id: rows for book_id, rows in groups if book_id > 0}
         new = self._still_new([rows for book_id, rows in groups if book_id < 0], known)
         self._inserts = _Inserts(self.catalogue.last_id("copies") + 1)
-        ids = add_books(self.catalogue, [rows[0].details for rows in new], origin="imported")
+        unplaced = {at for at, (row, *more) in enumerate(new) if row.copies and not (more or row.place or row.lent_to)}
+        ids = add_books(self.catalogue, [rows[0].details for rows in new], origin="imported", unplaced=unplaced)
         self.tally.added += len(ids)
         for book_id, rows in zip(ids, new, strict=True):
             if len(rows) == 1:
@@ -75,14 +81,15 @@ class BookWriter:
         self._changed_by_others.update(changed)
         if not (self._changed_by_others and new):
             return new
-        meanwhile = KnownBooks(self.catalogue, [row.details for rows in new for row in rows])
+        few = self._changed_by_others if len(self._changed_by_others) < len(new) else None
+        meanwhile = KnownBooks(self.catalogue, [row.details for rows in new for row in rows], among=few)
         still_new = []
         for rows in new:
             details = rows[0].details
             book_id = meanwhile.find(details)
-            if book_id and (book_id in self._changed_by_others or meanwhile.has_isbn(details.isbn)):
+            is_by_others = book_id in self._changed_by_others and book_id not in known
+            if book_id and (is_by_others or meanwhile.has_isbn(details.isbn)):
                 known.setdefault(book_id, []).extend(rows)
-                self._changed_by_others.discard(book_id)
             else:
                 still_new.append(rows)
         return still_new
@@ -93,7 +100,10 @@ class BookWriter:
             self._add_copy(book_id, row)
         if row.kept:
             self._inserts.cells.append((book_id, None, row.kept))
-        self._remember(book_id, row, row.copies, [row])
+        if self.earlier or row.place or row.lent_to:
+            self._remember(book_id, row, row.copies, [row])
+        else:
+            self._inserts.listed.append(ListedRow(None, row.name_key, row.variant, book_id, row.copies, None))
 
     def _complete(self, rows_of: RowsByBook, new_ids: range) -> None:
         catalogue, tally = self.catalogue, self.tally
