@@ -11,6 +11,7 @@ import pytest
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
 from coverfinder.sample.photos import display_photo, shelf_photo
+from tests.support import manual
 from tests.support.service import Service
 
 PROJECT = Path(__file__).parents[2]
@@ -76,3 +77,19 @@ def test_the_service_serves_its_page_and_reads_a_shelf(service, tmp_path):
         assert "/js/main.js" in service.get("/").text and service.get("/api/openapi.json").ok
         job = service.wait(service.upload((tmp_path / "shelf.webp").read_bytes(), place="Hall"))
         assert job["state"] == "done" and service.get("/api/review").json()["total"] == 3
+
+
+def test_the_manuals_examples_run(run_python, tmp_path):
+    manual.write_example_files(tmp_path)
+
+    printed = "".join(run_python(example) for example in manual.examples())
+
+    assert "Middlemarch is at Study / Shelf 2" in printed and manual.FACE_OUT.title in printed
+    assert (tmp_path / "outlined.jpg").stat().st_size and "favourite" not in (tmp_path / "library.csv").read_text()
+
+
+def test_it_ships_its_types(run_python):
+    assert (
+        run_python("import importlib.resources as r; print((r.files('coverfinder') / 'py.typed').is_file())")
+        == "True\n"
+    )

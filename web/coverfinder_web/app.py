@@ -18,7 +18,7 @@ from coverfinder_web import api
 from coverfinder_web.access import READING_METHODS, add_safety_headers, guard
 from coverfinder_web.acting import begin_acting, end_acting, report_acting
 from coverfinder_web.assets import KEPT_FOR_S, read_assets
-from coverfinder_web.context import check_catalogue, check_folder, close_catalogue, jobs
+from coverfinder_web.context import check_catalogue, check_folder, close_library, jobs
 from coverfinder_web.errors import reply_to
 from coverfinder_web.routing import Api
 from coverfinder_web.tokens import current_token
@@ -50,7 +50,7 @@ def create_app(settings: Settings, url: str = "http://localhost") -> Flask:
     app.teardown_request(end_acting)
     app.after_request(add_safety_headers)
     app.after_request(_update_index_after_write)
-    app.teardown_appcontext(close_catalogue)
+    app.teardown_appcontext(close_library)
     app.register_error_handler(Exception, reply_to)
     return app
 
@@ -63,7 +63,7 @@ def _job_store(settings: Settings) -> JobStore:
 
 
 def _update_index_after_write(response: Response) -> Response:
-    if "catalogue" in g and request.method not in READING_METHODS and response.status_code < 400:
+    if "library" in g and request.method not in READING_METHODS and response.status_code < 400:
         with suppress(RedisError):  # the write stands, and the library worker catches up when Redis is back
             jobs().start(UPDATE_INDEX)
     return response

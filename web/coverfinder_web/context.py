@@ -6,6 +6,7 @@ from coverfinder.base.errors import MissingFolderError
 from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.jobs.store import JobStore
+from coverfinder.library.holdings import Holdings
 
 FOLDER_AWAY = "The library's folder has been moved or unplugged. Put it back."  # strangers may read it, so no path
 WAIT_FOR_WRITER_S = 5  # then 503, which a phone sends again; waiting longer would use up the server's threads
@@ -40,13 +41,17 @@ def jobs() -> JobStore:
     return current_app.extensions["jobs"]
 
 
-def catalogue() -> Catalogue:
+def library() -> Holdings:
     """Opened on first use and closed with the request. After any write through it, the index is brought up to date."""
-    if "catalogue" not in g:
-        g.catalogue = Catalogue(folder(), wait_s=WAIT_FOR_WRITER_S)
-    return g.catalogue
+    if "library" not in g:
+        g.library = Holdings(settings(), wait_s=WAIT_FOR_WRITER_S)
+    return g.library
 
 
-def close_catalogue(_error: BaseException | None) -> None:
-    if "catalogue" in g:
-        g.catalogue.close()
+def catalogue() -> Catalogue:
+    return library().catalogue
+
+
+def close_library(_error: BaseException | None) -> None:
+    if "library" in g:
+        g.library.close()

@@ -1,9 +1,11 @@
 """The match queue's task. It needs Redis, and to read the data folder's files."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
+import coverfinder.recognition.finder  # noqa: F401  before the fork, so that the processes share its pages
 from coverfinder.base.errors import CoverfinderError, DamagedIndexError, Problem
 from coverfinder.base.files import replacing
 from coverfinder.base.settings import Settings
@@ -11,9 +13,9 @@ from coverfinder.base.threads import cores
 from coverfinder.jobs import workflow
 from coverfinder.jobs.records import UPDATE_INDEX, Job, JobPhotoResult, JobProgress
 from coverfinder.jobs.uploads import Upload
+from coverfinder.library.photographed import Library, Only
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
-from coverfinder.recognition.finder import Finder, MatchOptions
 from coverfinder.recognition.results import PhotoResult
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
@@ -28,19 +30,19 @@ class Matcher:
         self._settings, self._processes = settings, processes
 
     @cached_property
-    def _finder(self) -> Finder:
+    def _library(self) -> Library:
         """Made after the fork: OpenCV and ONNX Runtime lose their threads across one."""
         # Reading takes seconds, and one photo is often all there is. Its threads, unlike OpenCV's, sleep when idle.
-        return Finder(self._settings, threads=max(1, cores() // self._processes), reading_threads=cores())
+        return Library(
+            self._settings, threads=max(1, cores() // self._processes), reading_threads=cores(), keeps_index=False
+        )
 
     def warm_up(self) -> None:
         """Loads the index and the compiled code, so that the first photo is as quick as the rest."""
         with suppress(CoverfinderError):  # the first job will meet the same fault, and report or repair it
-            self._finder.match([Photo(as_jpeg(draw_cover(CLASSICS[0], 320)))], MatchOptions(only="covers"))
+            self._library.match(as_jpeg(draw_cover(CLASSICS[0], 320)), only="covers")
 
-    def match(
-        self, run: Attempt, only: Literal["covers", "spines"] | None, together: bool, use: Any, repaired: bool = False
-    ) -> None:
+    def match(self, run: Attempt, only: Only | None, together: bool, use: Any, repaired: bool = False) -> None:
         done = run.job.progress.done
         if not done:
             run.jobs.wait_for(UPDATE_INDEX, _INDEX_PATIENCE_S)  # a book added a moment ago is to be found
@@ -53,9 +55,7 @@ class Matcher:
             run.report(progress, run.job.results[:done] + _in_place(results, opened))
 
         try:
-            results = (
-                self._finder.match(photos, MatchOptions(only=only, together=together), show_partial) if photos else []
-            )
+            results = self._library.match_many(photos, only=only, together=together, on_partial=show_partial)
         except DamagedIndexError:
             if repaired:
                 raise
@@ -82,6 +82,6 @@ def _open(upload: Upload, *, checked: bool) -> Photo | JobPhotoResult:
         return JobPhotoResult.failed(upload.name, Problem.of(error))
 
 
-def _in_place(results: list[PhotoResult], opened: list[Photo | JobPhotoResult]) -> list[JobPhotoResult]:
+def _in_place(results: Sequence[PhotoResult], opened: list[Photo | JobPhotoResult]) -> list[JobPhotoResult]:
     found = (JobPhotoResult(**vars(result)) for result in results)
     return [next(found) if isinstance(photo, Photo) else photo for photo in opened]

@@ -26,7 +26,11 @@ class Copy:
 
     @property
     def whereabouts(self) -> str:
-        return f"Lent to {self.lent_to} since {self.lent_since}" if self.lent_to else self.place or "Not placed yet"
+        return whereabouts(self.place, self.lent_to, self.lent_since)
+
+
+def whereabouts(place: str | None, lent_to: str | None, lent_since: str | None) -> str:
+    return f"Lent to {lent_to} since {lent_since}" if lent_to else place or "Not placed yet"
 
 
 def add_copy(catalogue: Catalogue, book_id: int, place_id: int | None = None) -> int:

@@ -7,17 +7,14 @@ from pathlib import Path
 
 import click
 
-from coverfinder.base.errors import InvalidInputError
 from coverfinder.base.progress import Progress
 from coverfinder.base.settings import Settings
-from coverfinder.catalogue.database import Catalogue
 from coverfinder.commands.output import Failures, print_table, progress_bars, say
-from coverfinder.lists.adding import add_paths, is_list
+from coverfinder.library.photographed import Library
 from coverfinder.lists.columns import MEANINGS
-from coverfinder.lists.entries import ListOptions, RowProblem
+from coverfinder.lists.entries import RowProblem
 from coverfinder.lists.owned_groups import ListShelf
-from coverfinder.lists.preview import Preview, preview_list
-from coverfinder.lists.reading import list_bytes
+from coverfinder.lists.preview import Preview
 from coverfinder.lists.summary import ImportSummary
 
 _MAX_PROBLEMS_SHOWN = 20
@@ -86,19 +83,28 @@ def add(
     StoryGraph, BookWyrm, Calibre or Libib; or a title or an ISBN on each line. An image named by the ISBN or exact
     title of a known book becomes its cover, and any other is a book of its own.
     """
-    options = ListOptions(columns, encoding, header=not no_header)
-    with Failures() as failures, Catalogue(settings.folder) as catalogue:
+    with (
+        Failures() as failures,
+        _Terminal(owned_shelves) as terminal,
+        Library(settings, progress=terminal.report) as library,
+    ):
         if preview:
             for path in paths:
                 with failures.caught():
-                    if not is_list(path):
-                        raise InvalidInputError(f"{path}: only a list can be previewed")
-                    _show(path, preview_list(catalogue, list_bytes(path, str(path)), str(path), options), failures)
+                    _show(
+                        path, library.preview(path, columns=columns, encoding=encoding, header=not no_header), failures
+                    )
             return
-        with _Terminal(owned_shelves) as terminal:
-            additions = add_paths(
-                catalogue, paths, options, choose_shelves=terminal.choose, overrule=overrule, progress=terminal.report
-            )
+        additions = library.add(
+            *paths,
+            columns=columns,
+            encoding=encoding,
+            header=not no_header,
+            shelves=terminal.choose,
+            overrule=overrule,
+            strict=False,
+        )
+        terminal.close()
         for failure in additions.failures:
             failures.report(failure)
         for path, summary in additions.lists:

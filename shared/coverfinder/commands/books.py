@@ -5,10 +5,9 @@ from typing import get_args
 import click
 
 from coverfinder.base.settings import Settings
-from coverfinder.catalogue.books import read_books
-from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.search import Filter, Query, Sort, search
+from coverfinder.catalogue.search import Filter, Sort
 from coverfinder.commands.output import json_option, print_json, print_table, say
+from coverfinder.library.holdings import Holdings
 
 
 @click.command()
@@ -22,10 +21,8 @@ from coverfinder.commands.output import json_option, print_json, print_table, sa
 def books(settings: Settings, as_json: bool, only: str | None, place: str | None, sort: Sort | None) -> None:
     """List the catalogue, a book a line."""
     chosen = next((name for name in get_args(Filter) if name.replace("_", "-") == only), None)
-    with Catalogue(settings.folder) as catalogue, catalogue.snapshot():
-        ids = search(catalogue, Query(filter=chosen, place=place, sort=sort)).ids
-        by_id = {book.id: book for book in read_books(catalogue, ids)}
-    listed = [by_id[book_id] for book_id in (ids if sort else by_id)]
+    with Holdings(settings) as library:
+        listed = library.books(only=chosen, place=place, sort=sort)
     if as_json:
         for book in listed:
             print_json(vars(book))

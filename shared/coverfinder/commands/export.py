@@ -5,7 +5,7 @@ import sys
 import click
 
 from coverfinder.base.settings import Settings
-from coverfinder.lists.exporting import export_chunks
+from coverfinder.library.holdings import Holdings
 
 
 @click.command()
@@ -13,5 +13,5 @@ from coverfinder.lists.exporting import export_chunks
 @click.pass_obj
 def export(settings: Settings, html: bool) -> None:
     """Write the library to standard output, as CSV that `add` and Goodreads read."""
-    sys.stdout.buffer.writelines(export_chunks(settings.folder, html=html))
+    sys.stdout.buffer.writelines(Holdings(settings).export_chunks(html=html))
     sys.stdout.buffer.flush()

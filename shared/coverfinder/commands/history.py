@@ -10,6 +10,7 @@ from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.history import undoing
 from coverfinder.catalogue.history.entries import KEPT_ENTRIES, HistoryEntry, get_entry, list_entries, touched_books
 from coverfinder.commands.output import json_option, print_json, print_table, say
+from coverfinder.library.photographed import Library
 
 _MAX_ID = 2**63 - 1
 
@@ -48,8 +49,8 @@ def history(settings: Settings, limit: int, as_json: bool, entry_id: int | None)
 @click.pass_obj
 def undo(settings: Settings, as_json: bool, entry_id: int | None) -> None:
     """Take back the last change made on the command line, or the one with this ID in `coverfinder history`."""
-    with Catalogue(settings.folder) as catalogue:
-        _report("Undone", undoing.undo(catalogue, entry_id), as_json)
+    with Library(settings) as library:
+        _report("Undone", library.undo(entry_id), as_json)
 
 
 @click.command()
@@ -58,8 +59,8 @@ def undo(settings: Settings, as_json: bool, entry_id: int | None) -> None:
 @click.pass_obj
 def redo(settings: Settings, as_json: bool, entry_id: int | None) -> None:
     """Make again the command line's change that was undone last, or the one with this ID."""
-    with Catalogue(settings.folder) as catalogue:
-        _report("Redone", undoing.redo(catalogue, entry_id), as_json)
+    with Library(settings) as library:
+        _report("Redone", library.redo(entry_id), as_json)
 
 
 def _row(entry: HistoryEntry) -> list[str]:

@@ -1,13 +1,12 @@
-"""`coverfinder match`. The work is imported on use, so that `--help` does not wait for OpenCV and numba."""
+"""`coverfinder match`."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
 
 import click
 
-from coverfinder.base.errors import DamagedIndexError
 from coverfinder.base.settings import Settings
 from coverfinder.commands.output import (
     NOTHING_FOUND,
@@ -18,11 +17,9 @@ from coverfinder.commands.output import (
     progress_bars,
     say,
 )
+from coverfinder.library.photographed import Library, Only
+from coverfinder.library.results import Result
 from coverfinder.recognition.results import PhotoResult
-
-if TYPE_CHECKING:
-    from coverfinder.photos.photo import Photo
-    from coverfinder.recognition.finder import Finder, MatchOptions
 
 
 @click.command()
@@ -38,59 +35,43 @@ if TYPE_CHECKING:
 def match(
     settings: Settings,
     as_json: bool,
-    only: Literal["covers", "spines"] | None,
+    only: Only | None,
     top: int,
     together: bool,
     draw: Path | None,
     photos: tuple[Path, ...],
 ) -> None:
     """Find the books in each photo. Nothing is stored."""
-    from coverfinder.recognition.finder import MatchOptions
-
-    finder = _ready_finder(settings)
-    if finder.index().table.is_empty:
-        say("The catalogue is empty, so nothing can be named yet. Add covers or a book list with `coverfinder add`.")
-    with PhotoFailures(photos, as_json, **NOTHING_FOUND) as failures:
-        for photo, result in _match_files(finder, photos, MatchOptions(only, top, together), failures):
+    with PhotoFailures(photos, as_json, **NOTHING_FOUND) as failures, ExitStack() as bars:
+        library = Library(settings, progress=bars.enter_context(progress_bars()))
+        if not library.can_name_books():
+            say("The catalogue is empty, so nothing can be named yet. Add covers or a list with `coverfinder add`.")
+        bars.close()  # they show a damaged index being made again, and would draw over the results
+        for result in _match_files(library, photos, only, top, together, failures):
             if as_json:
-                failures.print_json(photo.name, result)
+                failures.print_json(result.photo, result)
             else:
                 _print_result(result)
             if draw:
-                say(f"Saved {_save_drawing(photo, result, draw)}")
-
-
-def _ready_finder(settings: Settings) -> "Finder":
-    """A finder whose index opens: a damaged or missing one is first made again."""
-    from coverfinder.recognition.finder import Finder
-
-    finder = Finder(settings)
-    try:
-        finder.index()
-    except DamagedIndexError:
-        from coverfinder.indexing.updating import update_index  # loads SQLite, which matching does not need
-
-        with progress_bars() as progress:
-            update_index(settings.folder, progress)
-    return finder
+                say(f"Saved {_save_drawing(result, draw)}")
 
 
 def _match_files(
-    finder: "Finder", paths: Sequence[Path], options: "MatchOptions", failures: PhotoFailures
-) -> Iterator[tuple["Photo", PhotoResult]]:
-    """Each readable photo with its result, in order, as soon as it is known."""
-    from coverfinder.photos.photo import Photo
+    library: Library, paths: Sequence[Path], only: Only | None, top: int, together: bool, failures: PhotoFailures
+) -> Iterator[Result]:
+    """Each readable photo's result, in order, as soon as it is known."""
+    from coverfinder.photos.photo import Photo  # slow to import, and --help does not need it
 
     views = []
     for path in paths:
         with failures.of(path):
-            photo = Photo(path)
-            if options.together:
+            if together:
+                photo = Photo(path)
                 photo.check()
                 views.append(photo)
             else:
-                yield photo, finder.match([photo], options)[0]
-    yield from zip(views, finder.match(views, options) if views else (), strict=True)
+                yield library.match(path, only=only, top=top)
+    yield from library.match_many(views, only=only, top=top, together=True)
 
 
 def _print_result(result: PhotoResult) -> None:
@@ -109,12 +90,10 @@ def _print_result(result: PhotoResult) -> None:
         say(result.advice)
 
 
-def _save_drawing(photo: "Photo", result: PhotoResult, folder: Path) -> Path:
+def _save_drawing(result: Result, folder: Path) -> Path:
     """Under the photo's name, but never over an existing file, which might be the photo itself."""
-    from coverfinder.recognition.drawing import draw_result
-
     folder.mkdir(parents=True, exist_ok=True)
-    stem = Path(photo.name).stem
+    stem = Path(result.photo).stem
     path = next(path for n in count(1) if not (path := folder / f"{stem}{f'-{n}' if n > 1 else ''}.jpg").exists())
-    draw_result(photo, result).save(path, quality=90)
+    result.draw().save(path, quality=90)
     return path

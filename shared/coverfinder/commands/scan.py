@@ -6,9 +6,7 @@ from pathlib import Path
 import click
 
 from coverfinder.base.settings import Settings
-from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.place_names import place_name
-from coverfinder.catalogue.places import ensure_place
 from coverfinder.commands.output import (
     NOTHING_FOUND,
     PhotoFailures,
@@ -18,13 +16,10 @@ from coverfinder.commands.output import (
     progress_bars,
     say,
 )
-from coverfinder.recognition.results import PhotoResult
+from coverfinder.library.photographed import Library
+from coverfinder.library.results import ScanResult
 from coverfinder.scans.records import Change
-from coverfinder.scans.reports import ScanReport, report_scan
-from coverfinder.scans.review import accept_all
-from coverfinder.scans.sittings import scanning
-from coverfinder.scans.store.scans import finish_scan, open_scan
-from coverfinder.scans.store.spots import Doubts
+from coverfinder.scans.reports import ScanReport
 
 
 @click.command()
@@ -38,54 +33,27 @@ def scan(settings: Settings, place: str, accept: bool, as_json: bool, photos: tu
 
     Overlapping photos count each book once. Doubtful, missing and moved books wait for an answer in the app.
     """
-    from coverfinder.indexing.updating import update_index
-    from coverfinder.photos.photo import Photo
-    from coverfinder.recognition.finder import Finder  # slow to import, and --help needs none of these
-    from coverfinder.scans.recording import settle_scan, store_photo
-    from coverfinder.scans.tracking.shelf_index import ShelfIndex
-
-    name, scan_id = place_name(place), 0
-    recorded: list[tuple[int, PhotoResult]] = []
-    with (
-        PhotoFailures(photos, as_json, **NOTHING_FOUND, changes=[]) as failures,
-        Catalogue(settings.folder) as catalogue,
-    ):
-        with progress_bars() as progress, scanning(catalogue) as action:
-            update_index(settings.folder, progress)
-            finder, shelves = Finder(settings), ShelfIndex(settings.folder)
-            for done, path in enumerate(photos):
-                progress("Scanning", done, len(photos))
-                with failures.of(path):
-                    photo = Photo(path)
-                    (result,) = finder.match([photo])
-                    scan_id = action.scan_id = scan_id or open_scan(catalogue, ensure_place(catalogue, name))
-                    photo_id = store_photo(catalogue, scan_id, photo, result)
-                    settle_scan(catalogue, shelves, scan_id)
-                    recorded.append((photo_id, result))
-            if not recorded:
-                return
-            if accept:
-                accept_all(catalogue, Doubts(scan_id=scan_id))
-            finish_scan(catalogue, scan_id)
-            update_index(settings.folder, progress)
-        report = report_scan(catalogue, scan_id)
+    with PhotoFailures(photos, as_json, **NOTHING_FOUND, changes=[]) as failures:
+        with progress_bars() as progress, Library(settings, progress=progress) as library:
+            scanned = library.scan(place, *photos, accept=accept, on_error=failures.report)
+        if scanned is None:
+            return
+        name, report = place_name(place), scanned.report
         if as_json:
-            _print_lines(name, report, recorded, failures)
+            _print_lines(name, scanned, failures)
         elif report.changes:
             print_table(["Change", "Title", "Authors", ""], map(_row, report.changes))
         say(_summary(name, report))
 
 
-def _print_lines(
-    name: str, report: ScanReport, recorded: list[tuple[int, PhotoResult]], failures: PhotoFailures
-) -> None:
+def _print_lines(name: str, scanned: ScanResult, failures: PhotoFailures) -> None:
     """Each change goes with the photo that shows it; one that an earlier scan showed, with the last."""
-    own = {photo_id for photo_id, _ in recorded}
-    for photo_id, result in recorded:
+    own, report = set(scanned.photo_ids), scanned.report
+    for photo_id, result in zip(scanned.photo_ids, scanned.results, strict=True):
         changes = [
             change
             for change in report.changes
-            if photo_id == (change.after.photo.id if change.after.photo.id in own else recorded[-1][0])
+            if photo_id == (change.after.photo.id if change.after.photo.id in own else scanned.photo_ids[-1])
         ]
         line = {**asdict(result), "place": name, "scan_id": report.id, "photo_id": photo_id, "changes": changes}
         failures.print_json(result.photo, line)

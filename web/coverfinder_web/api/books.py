@@ -5,12 +5,11 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from coverfinder.books.details import MAX_LINE_LENGTH, MAX_LIST_LENGTH, Details
-from coverfinder.catalogue import actions
-from coverfinder.catalogue.merging import merge_books
-from coverfinder.catalogue.search import Filter, LibraryCounts, Query, Sort, library_counts, search
-from coverfinder.scans.whereabouts import BookPage, ListedBook, book_page, listed_books
-from coverfinder_web.context import catalogue
+from coverfinder.books.details import MAX_LINE_LENGTH, MAX_LIST_LENGTH
+from coverfinder.catalogue.search import Filter, LibraryCounts, Sort, library_counts
+from coverfinder.library.holdings import FoundBooks
+from coverfinder.scans.whereabouts import BookPage
+from coverfinder_web.context import catalogue, library
 from coverfinder_web.routing import Id, Routes
 
 routes = Routes("books")
@@ -27,14 +26,6 @@ class BookSearch(BaseModel):
     sort: Sort | None = Field(None, description="By default the best match first, or by title without `q`")
     offset: int = Field(0, ge=0, le=10**9)
     limit: int = Field(60, ge=0, le=MAX_PAGE_BOOKS)
-
-
-@dataclass(frozen=True)
-class FoundBooks:
-    total: int
-    books: list[ListedBook]
-    respelt: bool  # nothing is spelt as `q` is, so these are near spellings
-    hidden: int  # further books fit `q`, but not the filter or the place
 
 
 class SharedDetails(BaseModel):
@@ -100,49 +91,50 @@ def count_books() -> LibraryCounts:
 @routes.get("/api/books")
 def search_books(query: BookSearch) -> FoundBooks:
     """Search, filter and page the library."""
-    with catalogue().snapshot():
-        hits = search(catalogue(), Query(query.q, query.filter, query.place, query.sort), query.offset, query.limit)
-        return FoundBooks(hits.total, list(listed_books(catalogue(), hits.ids)), hits.respelt, hits.hidden)
+    return library().search(
+        query.q, only=query.filter, place=query.place, sort=query.sort, offset=query.offset, limit=query.limit
+    )
 
 
 @routes.post("/api/books", status=201)
 def add_book(json: NewBook) -> BookPage:
     """Add a book with a copy. If the book is known, that one is completed instead."""
-    return book_page(catalogue(), actions.type_in_book(catalogue(), Details(**json.given()), json.place))
+    return library().add_book(place=json.place, **json.given())
 
 
 @routes.get("/api/books/<int:book_id>")
 def show_book(book_id: int) -> BookPage:
     """A book with its pictures, copies and other editions."""
-    return book_page(catalogue(), book_id)
+    return library().book(book_id)
 
 
 @routes.patch("/api/books/<int:book_id>")
 def edit_book(book_id: int, json: BookDetails) -> BookPage:
     """Change a book's details. No import or crawl overwrites them afterwards."""
-    actions.edit_book(catalogue(), book_id, json.given())
-    return book_page(catalogue(), book_id)
+    return library().edit(book_id, **json.given())
 
 
 @routes.post("/api/books/edit")
 def edit_books(json: BulkEdit) -> Count:
     """Give many books the same details, and add or remove tags. Books that no longer exist are passed over."""
-    return Count(actions.edit_books(catalogue(), json.ids, json.changes.given(), json.add_tags, json.remove_tags))
+    return Count(
+        library().edit_many(json.ids, add_tags=json.add_tags, remove_tags=json.remove_tags, **json.changes.given())
+    )
 
 
 @routes.post("/api/books/move")
 def move_books(json: Move) -> Count:
     """Move the copies of many books."""
-    return Count(actions.move_books(catalogue(), json.ids, json.place, json.from_place, json.only_unplaced))
+    return Count(library().move(json.ids, json.place, from_place=json.from_place, only_unplaced=json.only_unplaced))
 
 
 @routes.post("/api/books/merge")
 def merge(json: Merge) -> BookPage:
     """Make one book of several records of it."""
-    return book_page(catalogue(), merge_books(catalogue(), json.ids, json.into))
+    return library().merge(json.ids, into=json.into)
 
 
 @routes.post("/api/books/delete")
 def delete_books(json: Chosen) -> Count:
     """Delete books, with their copies and pictures."""
-    return Count(actions.delete_books(catalogue(), json.ids))
+    return Count(library().delete(json.ids))

@@ -6,8 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from coverfinder.catalogue import actions, copies
 from coverfinder.catalogue.history.recording import recorded
-from coverfinder.scans.whereabouts import BookPage, book_page
-from coverfinder_web.context import catalogue
+from coverfinder.scans.whereabouts import BookPage
+from coverfinder_web.context import catalogue, library
 from coverfinder_web.routing import Routes
 
 routes = Routes("copies")
@@ -31,7 +31,7 @@ def add_copy(book_id: int, json: NewCopy) -> BookPage:
     """Add another copy."""
     with catalogue().transaction():
         actions.add_copy(catalogue(), book_id, json.place)
-        return book_page(catalogue(), book_id)
+        return library().book(book_id)
 
 
 @routes.patch("/api/copies/<int:copy_id>")
@@ -43,11 +43,11 @@ def edit_copy(copy_id: int, json: CopyEdit) -> BookPage:
             done.append(actions.move_copy(catalogue(), copy_id, json.place))
         borrower = json.lent_to if "lent_to" in json.model_fields_set else copy.lent_to
         if json.lent_since or borrower not in (None, copy.lent_to):
-            done.append(actions.lend_copy(catalogue(), copy_id, borrower or "", json.lent_since))
+            done.append(library().lend(copy_id, borrower or "", since=json.lent_since))
         elif copy.lent_to and borrower is None:
-            done.append(actions.return_copy(catalogue(), copy_id))
+            done.append(library().take_back(copy_id))
         action.what = ". ".join(done)
-        return book_page(catalogue(), copy.book_id)
+        return library().book(copy.book_id)
 
 
 @routes.delete("/api/copies/<int:copy_id>")
@@ -56,4 +56,4 @@ def delete_copy(copy_id: int) -> BookPage:
     with catalogue().transaction():
         book_id = copies.get_copy(catalogue(), copy_id).book_id
         actions.delete_copy(catalogue(), copy_id)
-        return book_page(catalogue(), book_id)
+        return library().book(book_id)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from coverfinder.catalogue.history import entries, undoing
+from coverfinder.catalogue.history import entries
 from coverfinder.catalogue.history.entries import HistoryEntry, TouchedBook
 from coverfinder.catalogue.history.undoing import Reversal
-from coverfinder_web.context import catalogue
+from coverfinder_web.context import catalogue, library
 from coverfinder_web.routing import Id, Routes
 
 routes = Routes("history")
@@ -65,10 +65,10 @@ def show_entry(entry_id: int, query: TouchedQuery) -> EntryReport:
 @routes.post("/api/history/undo")
 def undo(json: WhichEntry) -> Reversal:
     """Take back a change. 409, with the reason, if something newer is in the way."""
-    return undoing.undo(catalogue(), json.id)
+    return library().undo(json.id)
 
 
 @routes.post("/api/history/redo")
 def redo(json: WhichEntry) -> Reversal:
     """Make a change again that was undone."""
-    return undoing.redo(catalogue(), json.id)
+    return library().redo(json.id)

@@ -4,18 +4,15 @@ OpenCV and numba are imported on use, since the crawl worker and beat load this 
 """
 
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from coverfinder.base.settings import DataFolder
+from coverfinder.base.settings import Settings
 from coverfinder.catalogue.books import get_book
-from coverfinder.catalogue.database import Catalogue
 from coverfinder.jobs.records import USE_RESULTS
+from coverfinder.library.photographed import Library
 from coverfinder.scans.sittings import placing, scan_for_photos, scanning
 from coverfinder.scans.store.scans import scan_of_job
 from coverfinder_worker.running import Attempt, task
-
-if TYPE_CHECKING:
-    from coverfinder.scans.tracking.shelf_index import ShelfIndex
 
 
 @task(USE_RESULTS)
@@ -28,15 +25,16 @@ def use_results(
     exact_name: bool = False,
 ) -> dict[str, Any]:
     outcome: dict[str, Any] = {}
-    with Catalogue(run.folder) as catalogue:
+    with _library(run.settings) as library:
+        catalogue = library.catalogue
         if find:
-            outcome["photos"] = _point(run, catalogue, find)
+            outcome["photos"] = _point(run, library, find)
         if scan or place or place_id:
             with scanning(catalogue) as action:
                 scan_id = scan or scan_of_job(catalogue, run.job.id)
                 scan_id = scan_id or scan_for_photos(catalogue, place or "", place_id, exact_name)
                 action.scan_id = scan_id
-                outcome.update(scan_id=scan_id, photo_ids=_record(run, catalogue, scan_id))
+                outcome.update(scan_id=scan_id, photo_ids=_record(run, library, scan_id))
     return outcome
 
 
@@ -44,36 +42,33 @@ def use_results(
 def settle_scan(run: Attempt, scan: int) -> None:
     from coverfinder.scans import recording
 
-    with Catalogue(run.folder) as catalogue, placing(catalogue, scan):
-        recording.settle_scan(catalogue, _shelf_index(run.folder), scan)
+    with _library(run.settings) as library, placing(library.catalogue, scan):
+        recording.settle_scan(library.catalogue, library.shelf_index, scan)
 
 
-def _point(run: Attempt, catalogue: Catalogue, book_id: int) -> list[Any]:
+def _point(run: Attempt, library: Library, book_id: int) -> list[Any]:
     from coverfinder.photos.photo import Photo
     from coverfinder.scans.locating import point_to
 
-    book, index = get_book(catalogue, book_id), _shelf_index(run.folder)
+    book = get_book(library.catalogue, book_id)
     return [
-        point_to(catalogue, index, book, Photo(upload.picture(), upload.name), result)
+        point_to(library.catalogue, library.shelf_index, book, Photo(upload.picture(), upload.name), result)
         for upload, result in run.matched()
     ]
 
 
-def _record(run: Attempt, catalogue: Catalogue, scan_id: int) -> list[int]:
+def _record(run: Attempt, library: Library, scan_id: int) -> list[int]:
     from coverfinder.photos.photo import Photo
-    from coverfinder.scans import recording
 
     matched, photo_ids = run.matched(), []
     for done, (upload, result) in enumerate(matched):
         run.progress("Recording", done, len(matched))
         photo = Photo(upload.picture(), upload.name)
-        photo_ids.append(recording.store_photo(catalogue, scan_id, photo, result, run.job.id))
-        recording.settle_scan(catalogue, _shelf_index(run.folder), scan_id)
+        photo_ids.append(library.record(scan_id, photo, result, run.job.id))
     return photo_ids
 
 
 @cache
-def _shelf_index(folder: DataFolder) -> "ShelfIndex":
-    from coverfinder.scans.tracking.shelf_index import ShelfIndex
-
-    return ShelfIndex(folder)
+def _library(settings: Settings) -> Library:
+    """One a process, since it holds the index of shelves. Each task opens its catalogue afresh."""
+    return Library(settings, keeps_index=False)

@@ -1,0 +1,217 @@
+"""The half of the API that needs no picture work, and so no OpenCV. The web process uses it alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from os import PathLike
+from pathlib import Path
+from typing import Self, TypedDict, Unpack
+
+from coverfinder.base.errors import InvalidInputError
+from coverfinder.base.files import replacing
+from coverfinder.base.settings import DataFolder, Settings
+from coverfinder.books.details import FIELDS, Details, one_line
+from coverfinder.books.records import Book
+from coverfinder.catalogue import actions
+from coverfinder.catalogue.books import read_books
+from coverfinder.catalogue.copies import copies_of
+from coverfinder.catalogue.database import WAIT_FOR_WRITER_S, Catalogue
+from coverfinder.catalogue.history import undoing
+from coverfinder.catalogue.history.entries import HistoryEntry, list_entries
+from coverfinder.catalogue.merging import merge_books
+from coverfinder.catalogue.search import Filter, Query, Sort, search
+from coverfinder.lists.exporting import export_chunks
+from coverfinder.photos.corners import Corners
+from coverfinder.scans.photo_files import PhotoFiles
+from coverfinder.scans.records import Place
+from coverfinder.scans.store.places import list_places
+from coverfinder.scans.store.sightings import last_sightings
+from coverfinder.scans.whereabouts import BookPage, ListedBook, book_page, listed_books
+
+
+class BookFields(TypedDict, total=False):
+    title: str
+    authors: Sequence[str]
+    isbn: str | None
+    publisher: str | None
+    year: int | None
+    series: str | None
+    volume: str | None
+    tags: Sequence[str]
+    notes: str | None
+
+
+@dataclass(frozen=True)
+class FoundBooks:
+    total: int
+    books: list[ListedBook]
+    respelt: bool  # nothing is spelt as the text is, so these are near spellings
+    hidden: int  # further books fit the text, but not the filter or the place
+
+
+@dataclass(frozen=True)
+class Location:
+    """Where one copy is. The three fields of its last sighting are None until a scan has seen it."""
+
+    book: Book
+    place: str | None
+    seen_at: str | None
+    photo: str | None  # a path in the data folder
+    corners: Corners | None
+    lent_to: str | None
+    lent_since: str | None
+
+
+class Holdings:
+    """The books of one data folder, for one thread. Each change is an entry in the history, and can be undone."""
+
+    def __init__(
+        self, folder: str | PathLike[str] | Settings | None = None, *, wait_s: float = WAIT_FOR_WRITER_S
+    ) -> None:
+        """By default, the folder that the commands use. `wait_s` is how long a change waits for another program's."""
+        if not isinstance(folder, Settings):
+            usual = Settings.from_environment()
+            folder = replace(usual, folder=DataFolder(Path(folder).expanduser().absolute())) if folder else usual
+        self.settings, self._wait_s = folder, wait_s
+        self._catalogue: Catalogue | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Any later call opens it again."""
+        if self._catalogue:
+            self._catalogue.close()
+            self._catalogue = None
+
+    @property
+    def catalogue(self) -> Catalogue:
+        """For coverfinder's own packages; not part of the public API."""
+        self._catalogue = self._catalogue or Catalogue(self.settings.folder, wait_s=self._wait_s)
+        return self._catalogue
+
+    def books(self, *, only: Filter | None = None, place: str | None = None, sort: Sort | None = None) -> list[Book]:
+        """By default all, in the order in which they were added. A room or bookcase includes its shelves."""
+        with self.catalogue.snapshot():
+            ids = search(self.catalogue, Query(filter=only, place=place, sort=sort)).ids
+            by_id = {book.id: book for book in read_books(self.catalogue, ids)}
+        return [by_id[book_id] for book_id in (ids if sort else by_id)]
+
+    def book(self, book_id: int) -> BookPage:
+        """With its details, pictures, copies and other editions."""
+        return book_page(self.catalogue, book_id)
+
+    def search(
+        self,
+        text: str = "",
+        *,
+        only: Filter | None = None,
+        place: str | None = None,
+        sort: Sort | None = None,
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> FoundBooks:
+        """By words in any order or by ISBN, the best match first. Slips are forgiven if nothing matches as typed."""
+        with self.catalogue.snapshot():
+            hits = search(self.catalogue, Query(text, only, place, sort), offset, limit)
+            return FoundBooks(hits.total, listed_books(self.catalogue, hits.ids), hits.respelt, hits.hidden)
+
+    def where(self, text: str) -> list[Location]:
+        """Each copy of the books that `search` finds."""
+        if not one_line(text, "the search"):
+            raise InvalidInputError("give words of a title or an author, or an ISBN")
+        with self.catalogue.snapshot():
+            ids = search(self.catalogue, Query(text)).ids
+            books = {book.id: book for book in read_books(self.catalogue, ids)}
+            copies = [copy for held in copies_of(self.catalogue, ids).values() for copy in held]
+            sightings = last_sightings(self.catalogue, [copy.id for copy in copies])
+        locations = []
+        for copy in copies:
+            location = Location(books[copy.book_id], copy.place, None, None, None, copy.lent_to, copy.lent_since)
+            if seen := sightings.get(copy.id):
+                photo = str(PhotoFiles(self.settings.folder, seen.photo_digest).full)
+                location = replace(location, seen_at=seen.photo.taken_at, photo=photo, corners=seen.observed.corners)
+            locations.append(location)
+        return locations
+
+    def places(self) -> list[Place]:
+        return list_places(self.catalogue)
+
+    def add_book(self, *, place: str | None = None, **fields: Unpack[BookFields]) -> BookPage:
+        """With a copy. If the book is known, that one is completed instead."""
+        return self.book(actions.type_in_book(self.catalogue, Details(**_checked(fields)), place))
+
+    def edit(self, book_id: int, **fields: Unpack[BookFields]) -> BookPage:
+        """No import, crawl or scan overwrites these fields afterwards. None empties one."""
+        actions.edit_book(self.catalogue, book_id, _checked(fields))
+        return self.book(book_id)
+
+    def edit_many(
+        self,
+        book_ids: Sequence[int],
+        *,
+        add_tags: Sequence[str] = (),
+        remove_tags: Sequence[str] = (),
+        **fields: Unpack[BookFields],
+    ) -> int:
+        """Gives the number of books that still exist; the others are passed over."""
+        return actions.edit_books(self.catalogue, book_ids, _checked(fields), _listed(add_tags), _listed(remove_tags))
+
+    def move(
+        self, book_ids: Sequence[int], place: str | None, *, from_place: str | None = None, only_unplaced: bool = False
+    ) -> int:
+        """All their copies, or those at `from_place`, or those neither placed nor lent. Gives their number."""
+        return actions.move_books(self.catalogue, book_ids, place, from_place, only_unplaced)
+
+    def merge(self, book_ids: Sequence[int], *, into: int | None = None) -> BookPage:
+        """One book, with the pictures, copies, tags, notes and sightings of all."""
+        return self.book(merge_books(self.catalogue, book_ids, into))
+
+    def delete(self, book_ids: Sequence[int]) -> int:
+        """With their copies and pictures. Gives the number that there were."""
+        return actions.delete_books(self.catalogue, book_ids)
+
+    def lend(self, copy_id: int, borrower: str, *, since: date | None = None) -> str:
+        """Like `take_back`, gives the words of its entry in the history."""
+        return actions.lend_copy(self.catalogue, copy_id, borrower, since)
+
+    def take_back(self, copy_id: int) -> str:
+        return actions.return_copy(self.catalogue, copy_id)
+
+    def history(self, limit: int = 30) -> list[HistoryEntry]:
+        """Newest first."""
+        return list_entries(self.catalogue, limit)
+
+    def undo(self, entry_id: int | None = None) -> undoing.Reversal:
+        """By default the caller's own last change. Raises `ConflictError` if a newer one is in the way."""
+        return undoing.undo(self.catalogue, entry_id)
+
+    def redo(self, entry_id: int | None = None) -> undoing.Reversal:
+        return undoing.redo(self.catalogue, entry_id)
+
+    def export(self, path: str | PathLike[str], *, html: bool = False) -> None:
+        """As CSV that `add` reads back, or as one searchable page that needs no server."""
+        with replacing(Path(path)) as file:
+            file.writelines(self.export_chunks(html=html))
+
+    def export_chunks(self, *, html: bool = False) -> Iterator[bytes]:
+        """The same bytes, piece by piece."""
+        return export_chunks(self.settings.folder, html=html)
+
+
+def _checked(fields: BookFields) -> BookFields:
+    if unknown := [name for name in fields if name not in FIELDS]:
+        raise InvalidInputError(f"a book has no field {unknown[0]!r}; it has {', '.join(FIELDS)}")
+    checked = fields.copy()
+    for name in ("authors", "tags"):
+        if name in fields:
+            checked[name] = _listed(fields[name])
+    return checked
+
+
+def _listed(words: Sequence[str] | None) -> Sequence[str]:
+    """A bare string is one name, not a sequence of letters."""
+    return [words] if isinstance(words, str) else words or ()
