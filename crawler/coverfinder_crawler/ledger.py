@@ -98,7 +98,7 @@ class Ledger:
                 self._count(item.key, "failed")
                 items.append(replace(item, outcome="failed"))
         if stored:
-            self._keeper.prepare()
+            self._keeper.prepare([offer for _, offer in stored])
         with self._catalogue.transaction():
             if sources.save_run(self._catalogue, self._source.id, self._run):  # unless the source has been removed
                 for item in items:

@@ -8,6 +8,7 @@ from coverfinder.catalogue.books import delete_books, edit_book
 from coverfinder.catalogue.pictures import delete_picture
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
+from coverfinder_crawler.covers import likeness
 from coverfinder_crawler.covers.placeholders import has_placeholder_name
 from tests.support.crawling import ISBNS, cover, saved
 from tests.support.open_library import BLANK_GIF
@@ -158,3 +159,15 @@ def test_a_source_that_is_down_or_empty_deletes_nothing(library, site, offer, re
     assert library.crawl(1).counts.listed == 0
     assert library.books() == before
     assert library.settings.folder.picture(before[0].cover).exists()
+
+
+def test_covers_are_compared_before_the_transaction_that_keeps_them(library, offer, monkeypatch):
+    in_transaction, look_the_same = [], likeness.look_the_same
+
+    def watched(*pictures):
+        in_transaction.append(library.catalogue.connection.in_transaction)
+        return look_the_same(*pictures)
+
+    monkeypatch.setattr(likeness, "look_the_same", watched)
+    counts = offer(("A", "X", cover(0)), ("A", "X", cover(0, 400)))
+    assert (counts.duplicates, set(in_transaction)) == (1, {False})

@@ -39,14 +39,20 @@ class Keeper:
 
     def __init__(self, catalogue: Catalogue, source_id: int) -> None:
         self._catalogue, self._source_id = catalogue, source_id
+        self._twins: dict[str, dict[str, int]] = {}  # by the digests of the prepared offers
 
     @cached_property
     def _held(self) -> HeldCovers:
         return HeldCovers(self._catalogue)
 
-    def prepare(self) -> None:
-        """May read every cover's file, so it is left until a run has something new."""
-        _ = self._held
+    def prepare(self, offers: Sequence[Offer]) -> None:
+        """All the work on pictures that keeping these will need. The first call may read every cover's file."""
+        held, arriving = self._held, dict[str, bytes]()
+        self._twins = {}
+        for offer in offers:
+            is_held = books_with_picture(self._catalogue, offer.digest)
+            self._twins[offer.digest] = {} if is_held else held.twins_of(offer.digest, offer.bits, arriving)
+            arriving[offer.digest] = offer.bits
 
     def keep(self, earlier: Item, offer: Offer) -> list[tuple[Item, Tally]]:
         """What became of the item, last; before it, any others that this one shows to have been placeholders."""
@@ -78,7 +84,7 @@ class Keeper:
         return [(item, "new_covers" if book else "new_books")]
 
     def _twin_of(self, offer: Offer) -> str | None:
-        twins = chain([offer.digest], self._held.twins_of(offer.digest, offer.bits))
+        twins = chain([offer.digest], self._twins[offer.digest])
         return next((twin for twin in twins if books_with_picture(self._catalogue, twin)), None)
 
     def _keep_repeat(self, item: Item, offer: Offer, book: Book | None, twin: str) -> list[tuple[Item, Tally]]:
@@ -99,8 +105,8 @@ class Keeper:
 
     def _outgrows(self, offer: Offer, twin: str) -> bool:
         """Whether the library has only a thumbnail of this art."""
-        held = self._held.picture(twin)
-        return held is not None and max(held.width, held.height) < min(_THUMBNAIL_SIDE_PX, offer.side_px / 2)
+        side_px = self._twins[offer.digest].get(twin)
+        return side_px is not None and side_px < min(_THUMBNAIL_SIDE_PX, offer.side_px / 2)
 
     def _take_back(self, item: Item) -> Item:
         if book := self._book(item.book_id):

@@ -1,8 +1,9 @@
 """Finds the same art saved at another size or quality. Volumes of a series, which differ in one number, are not."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import compress, islice
 
 import numpy as np
 from PIL import Image, ImageChops
@@ -65,17 +66,19 @@ class HeldCovers:
         self._bits += bits
         crawls.save_cover_hashes(self._catalogue, [(digest, bits)])
 
-    def twins_of(self, digest: str, bits: bytes) -> Iterator[str]:
-        """The digests of covers that show the same art as this stored picture."""
-        held = np.frombuffer(self._bits, np.uint64).reshape(-1, _HASH_BYTES // 8)
-        distances = np.bitwise_count(held ^ np.frombuffer(bits, np.uint64)) @ np.ones(held.shape[1], np.int16)
-        del held  # a bytearray cannot grow while it is viewed
+    def twins_of(self, digest: str, bits: bytes, arriving: Mapping[str, bytes]) -> dict[str, int]:
+        """The covers, held or `arriving`, that show the same art as this stored picture, each with its longer side."""
+        distances = _distances(self._bits, bits)
         near = np.flatnonzero(distances <= _MAX_DIFFERING_BITS)
-        for position in near[np.argsort(distances[near])[:_MAX_COMPARED]]:
-            new, old = self.picture(digest), self.picture(self._digests[position])
+        candidates = [self._digests[position] for position in near[np.argsort(distances[near])[:_MAX_COMPARED]]]
+        are_near = _distances(b"".join(arriving.values()), bits) <= _MAX_DIFFERING_BITS
+        twins = {}
+        for other in (*candidates, *islice(compress(arriving, are_near), _MAX_COMPARED)):
+            new, old = self.picture(digest), self.picture(other)
             with suppress(CoverfinderError):
                 if new and old and look_the_same(new, old):
-                    yield self._digests[position]
+                    twins[other] = max(old.width, old.height)
+        return twins
 
     def picture(self, digest: str) -> PictureFile | None:
         """None if its file is lost, which is no reason to refuse a new cover."""
@@ -83,6 +86,11 @@ class HeldCovers:
             return PictureFile(self._catalogue.folder.picture(digest))
         except CoverfinderError:
             return None
+
+
+def _distances(hashes: bytes | bytearray, bits: bytes) -> np.ndarray:
+    held = np.frombuffer(hashes, np.uint64).reshape(-1, _HASH_BYTES // 8)
+    return np.bitwise_count(held ^ np.frombuffer(bits, np.uint64)) @ np.ones(held.shape[1], np.int16)
 
 
 @cache

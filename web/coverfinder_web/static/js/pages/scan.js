@@ -43,7 +43,7 @@ export async function startScan() {
     );
   const place = await choosePlace("Scan a place", { extra: recognise });
   if (place === true) go("/scan", { id: (await post("/api/scans")).id });
-  else if (place) go("/scan", { place, place_id: knownPlaceId(place) });
+  else if (place) go("/scan", { place, place_id: knownPlaceId(place), new: knownPlaceId(place) ? null : 1 });
 }
 
 /** Opened by a place's name, it needs no connection: the scan's id is learned when its first photo is recorded. */
@@ -132,7 +132,7 @@ export async function scanPage({ query, signal }) {
   const reload = () => load().catch(() => {}); // the banner reports a lost connection, and the next turn tries again
 
   async function add(files) {
-    const where = name ? { place: name, place_id: placeId, new_place: !placeId } : { scan: id };
+    const where = name ? { place: name, place_id: placeId, new_place: "new" in query } : { scan: id };
     for (const file of files) await sendPhotos([file], where);
     const preview = !scan?.photos.length && (await localPhoto(files[0], signal));
     if (preview && !scan?.photos.length) view.update([{ ...preview, outlines: [], working: true }], []);
