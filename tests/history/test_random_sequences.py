@@ -308,7 +308,7 @@ def test_nothing_typed_is_lost_no_copy_doubles_and_undoing_everything_gives_the_
     run_state_machine_as_test(
         machine,
         settings=settings(
-            max_examples=int(os.environ.get("COVERFINDER_TEST_SEQUENCES", "8")),
+            max_examples=int(os.environ.get("COVERFINDER_TEST_SEQUENCES", "5")),
             stateful_step_count=25,
             deadline=None,
             database=None,

@@ -195,6 +195,14 @@ def test_a_discarded_scan_is_not_brought_back_over_a_new_one(hall, phone):
     assert hall.titles("Hall") == titles(SHELF)
 
 
+def test_the_last_photo_of_a_spot_goes_only_with_the_spot(hall, phone):
+    second = scan_as_a_job(hall, "Hall", view(seed=1))
+    phone.delete("/api/scans/1")
+    assert "Discard the scan" in phone.post("/api/history/undo", json={"id": 2}).json["error"]["message"]
+    phone.delete(f"/api/scans/{second}")
+    assert hall.count("spots") == 0
+
+
 def test_a_photo_follows_its_place(hall):
     def place_of(*where, **options):
         place = get_scan(hall.catalogue, scan_for_photos(hall.catalogue, *where, **options)).place

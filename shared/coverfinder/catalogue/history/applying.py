@@ -25,6 +25,7 @@ def apply_plan(catalogue: Catalogue, plan: Plan, since: Since) -> None:
     """Call it in a transaction whose steps are being logged."""
     tables, start = tracked_tables(catalogue), last_step(catalogue)
     revision = catalogue.value("SELECT max(sequence) FROM changes")
+    unseen = tables["sightings"].rows(catalogue, plan.to_delete("sightings"), ["spot_id"]).values()
     order = {name: number for number, name in enumerate(tables)}
     writes: list[Callable[[], None]] = [
         partial(write, catalogue, tables[name], key, values)
@@ -46,6 +47,8 @@ def apply_plan(catalogue: Catalogue, plan: Plan, since: Since) -> None:
         settle_cover(catalogue, book_id)
     if catalogue.value(_UNSOUND_SPOT, (json_list(key for name, key in written if name == "spots"),)):
         raise ObstacleError
+    if catalogue.value(_SPOT_IN_NO_PHOTO, (json_list(sighting["spot_id"] for sighting in unseen),)):
+        raise ObstacleError(why="no other photo shows some of its books any more. Discard the scan instead")
 
 
 def check_for_doubles(catalogue: Catalogue, plan: Plan, since: Since) -> None:
@@ -84,6 +87,10 @@ _UNSOUND_SPOT = """
             AND twin.state = 'named' AND twin.id <> spots.id
         )
     )
+"""
+_SPOT_IN_NO_PHOTO = """
+    SELECT 1 FROM spots WHERE id IN (SELECT value FROM json_each(?))
+    AND NOT EXISTS (SELECT 1 FROM sightings WHERE spot_id = spots.id)
 """
 
 
