@@ -72,13 +72,13 @@ class Corrector:
 
     def _correct(self, book: DetailedBook, entry: Entry, stamp: Stamp | None, kept: list[KeptCells]) -> None:
         copy = next((copy for copy in book.copies if stamp and copy.id == stamp.copy_id), None)
-        cells, held_cells = json.loads(entry.kept or "{}"), cells_of_copy(kept, copy and copy.id)
+        cells, held_cells = json.loads(entry.kept or "{}"), cells_of_copy(kept, copy.id if copy else None)
         offered, held = values_of(entry.details, entry, cells), values_of(book, copy, held_cells)
         if offered == held:
             return
         unread = [name for name, headings in _UNREAD.items() if not offered[name] and cells.keys() & headings]
         differing = [name for name in BOOK_VALUES if offered[name] != held[name] and name not in unread]
-        changes = {}
+        changes: Values = {}
         for name in differing:
             if name not in self._present or not (offered[name] or stamp):
                 continue
