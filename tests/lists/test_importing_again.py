@@ -13,6 +13,9 @@ from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.history.undoing import redo, undo
 from coverfinder.catalogue.merging import merge_books
 from coverfinder.catalogue.search import Query, search
+from coverfinder.index.generation import Store
+from coverfinder.index.reader import Index
+from coverfinder.indexing import updating
 from coverfinder.lists import turns
 from coverfinder.lists.exporting import export_chunks
 from tests.support.library import DUNE, assert_sound, contents, import_text, isbn13, numbered_list, titles
@@ -200,3 +203,16 @@ def test_others_write_during_an_import_and_no_book_doubles(catalogue, short_turn
 
     summary = import_text(catalogue, numbered_list(400), progress=between_turns(meanwhile))
     assert (summary.added, [len(copies) for _, copies in contents(catalogue)]) == (398, [1] * 400)
+
+
+def test_a_long_list_is_indexed_in_several_segments(catalogue, monkeypatch):
+    monkeypatch.setattr(updating, "_BOOKS_WRITTEN_AT_ONCE", 4)
+    for start, deleted in ((0, []), (10, [2, 19])):
+        import_text(catalogue, numbered_list(10, start))
+        delete_books(catalogue, deleted)
+        updating.update_index(catalogue.folder)
+        store = Store(catalogue.folder.index)
+        index = Index(store, store.generation(store.manifest()))
+        assert len(index.generation.books) > 1
+        assert [index.table.book(book.id) for book in read_books(catalogue)] == list(read_books(catalogue))
+        assert not {book.id for book in index.table.titles.shortlist(["chronicle 1"], 30)} & set(deleted)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from coverfinder.indexing.subindex_builder import SubindexBuilder
 
 _QUICK_MERGE_BOOKS = 5000
+_BOOKS_WRITTEN_AT_ONCE = 60_000  # each takes about 1.5 KB meanwhile
 _MAX_BOOK_SEGMENTS = 12
 
 log = logging.getLogger(__name__)
@@ -149,8 +150,14 @@ class _Indexer:
         if kept and changed is not None:
             merged = [self._store.load(part, "superseded") for part in parts[kept:]]
             ids = np.unique(np.concatenate([np.array(changed, np.uint32), *merged])).tolist()
+        every = catalogue.column("SELECT id FROM editions ORDER BY id") if ids is None else ids
+        size = max(_BOOKS_WRITTEN_AT_ONCE, len(every) // 3 + 1)  # in few enough segments that they call for no merge
+        shares = [every[start : start + size] for start in range(0, len(every) or 1, size)]
+        return (*parts[:kept], *(self._segment(catalogue, share, supersedes=ids is not None) for share in shares))
+
+    def _segment(self, catalogue: Catalogue, ids: list[int], *, supersedes: bool) -> Part:
         books, pictures = list(read_books(catalogue, ids)), list(read_pictures(catalogue, ids))
-        return (*parts[:kept], write_books(self._store, ids or [], books, pictures))
+        return write_books(self._store, ids if supersedes else [], books, pictures)
 
     def _builders(self, generation: Generation, table: BookTable) -> dict[str, "SubindexBuilder"]:
         if not generation.subindexes and not table.pictures_of_kind(("cover", "spine")).any():

@@ -28,7 +28,7 @@ const MEANINGS = {
   lent_to: "Lent to",
   lent_since: "Lent since",
   loan_status: "Loan status",
-  shelf: "Reading shelf",
+  shelf: "Read status",
   owned: "Owned",
   item_type: "Kind of item",
   record: "Row’s id",
@@ -107,7 +107,7 @@ export async function checkList(file, preview, earlier = {}) {
     preview.encoding &&
     row({
       title: "Encoding",
-      detail: "Change it if letters look wrong",
+      detail: "If letters look wrong",
       trail: chooser("Encoding", { "": preview.encoding, ...ENCODINGS }, choices.encoding ?? "", (chosen) =>
         change({ encoding: chosen || null, columns: {} }, { readsAnew: true }),
       ),
