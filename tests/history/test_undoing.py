@@ -137,9 +137,10 @@ def test_typing_in_a_known_book_loses_neither_its_notes_nor_the_new_ones(catalog
 
 def test_undoing_an_import_leaves_the_books_of_a_later_list(catalogue):
     import_books(catalogue, BOOKS[:3])
-    import_books(catalogue, BOOKS[2:3])
+    import_books(catalogue, BOOKS[2:4])
     assert undo(catalogue, 1).note.startswith("Kept 1 book")
-    assert catalogue.column("SELECT title FROM editions JOIN copies ON edition_id = editions.id") == [BOOKS[2].title]
+    owned = catalogue.column("SELECT title FROM editions JOIN copies ON edition_id = editions.id")
+    assert sorted(owned) == sorted(book.title for book in BOOKS[2:4])
 
 
 def test_an_entry_spans_transactions_and_a_job_that_is_run_again(catalogue):
