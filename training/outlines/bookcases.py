@@ -9,7 +9,7 @@ from training.outlines import materials as stock
 from training.outlines import props
 from training.outlines.books import Printer, Volume
 from training.outlines.camera import Camera, Panel
-from training.outlines.labels import COVER, Labelled
+from training.outlines.labels import COVER, SPINE, Labelled
 
 _DEPTH = 1.0
 _UPRIGHT = math.pi / 2
@@ -33,7 +33,7 @@ def bookcase(rng: Random, printer: Printer) -> Labelled:
     )
     timber = props.board(rng, paint, 0.14 * rng.random() ** 2)
     for floor in floors:
-        shelf = _Shelf(rng, printer, floor, pitch - plank)
+        shelf = _Shelf(rng, printer, floor, pitch - plank, timber)
         shelf.fill(left, right)
         books += shelf.panels
     front = -stock.log_uniform(rng, 0.03, 0.9 if is_open else 0.35)
@@ -71,11 +71,11 @@ def _block(rng: Random, corner: tuple[float, ...], size: tuple[float, ...], text
 class _Shelf:
     """Each way of filling it takes the place to start at, and gives the place where it ended."""
 
-    def __init__(self, rng: Random, printer: Printer, floor: float, clearance: float) -> None:
+    def __init__(self, rng: Random, printer: Printer, floor: float, clearance: float, timber: np.ndarray) -> None:
         self._rng, self._printer, self._floor, self._clearance = rng, printer, floor, clearance
         self._raggedness = stock.log_uniform(rng, 0.004, 0.07)
         self._looseness = stock.log_uniform(rng, 0.001, 0.012)
-        self._right = 0.0
+        self._timber, self._right = timber, 0.0
         self.panels: list[Panel] = []
 
     def fill(self, left: float, right: float) -> None:
@@ -88,6 +88,8 @@ class _Shelf:
             weights = (1, 0, 1, 0, 12, 0, 0)
         while x < right - 0.05:
             x = rng.choices(ways, weights)[0](x)
+            if rng.random() < 0.12:
+                x = self._divider(x)
         if rng.random() < 0.12:
             self._ornament(rng.uniform(left, right), z=-0.12, most=0.55)
 
@@ -111,7 +113,7 @@ class _Shelf:
             self._stack(rng.uniform(start, x - 0.8), tallest)
         return x + max(math.sin(lean), 0) * 0.95
 
-    def _stand(self, volume: Volume, right: float, lean: float, kind: int | None = 0) -> None:
+    def _stand(self, volume: Volume, right: float, lean: float, kind: int | None = SPINE) -> None:
         foot = np.array([right, self._floor + min(volume.thickness * math.sin(lean), 0), self._set_back()])
         head = foot + np.array([math.sin(lean), -math.cos(lean), 0]) * volume.height
         self.panels += self._printer.solid(volume, head, _UPRIGHT + lean, kind)
@@ -132,6 +134,13 @@ class _Shelf:
             head = np.array([x + 0.55 - volume.height / 2 + rng.gauss(0, scatter), self._floor - top, self._set_back()])
             self.panels += self._printer.solid(volume, head, tilt + rng.gauss(0, 0.005))
         return x + 1.15
+
+    def _divider(self, x: float) -> float:
+        """An upright of the bookcase, as narrow as a spine."""
+        width, grain = stock.log_uniform(self._rng, 0.03, 0.2), self._timber.transpose(1, 0, 2)
+        corner = (x, self._floor - self._clearance, -self._rng.uniform(0, 0.1))
+        self.panels += _block(self._rng, corner, (width, self._clearance, _DEPTH), grain)
+        return x + width
 
     def _gap(self, x: float) -> float:
         return x + stock.log_uniform(self._rng, 0.08, 1.0)

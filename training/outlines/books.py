@@ -31,7 +31,7 @@ class Printer:
     def __init__(self, rng: Random, real_spines: list[np.ndarray], covers: list[np.ndarray]) -> None:
         self._rng, self._real_spines, self.covers = rng, real_spines, covers
         self._tone = rng.choices((None, "dark", "light"), (7, 2, 1.5))[0]
-        self._slenderness = stock.log_uniform(rng, 7, 21)
+        self._slenderness = stock.log_uniform(rng, 6, 22)
         self._variety = rng.choice((0.02, 0.06, 0.1, 0.16))
         self._series = rng.choice((0.03, 0.15, 0.5))
         self._labels = rng.random() if rng.random() < 0.25 else None
@@ -49,11 +49,13 @@ class Printer:
         count = rng.randint(2, 9) if rng.random() < self._series else 1
         height = min(max(rng.gauss(0.97, self._variety), 0.6), 1.22)
         slenderness, design = self._slenderness * math.exp(rng.gauss(0, 0.42)), rng.random()
+        if rng.random() < 0.05:  # a dictionary, or a doorstop of a paperback
+            slenderness = rng.uniform(3, 6)
         tone, unevenness = self._tone if rng.random() < 0.7 else None, rng.choice((0, 0.15, 0.3))
         real = self._real_spine() if self._real_spines and rng.random() < _REAL_SHARE else None
         run = []
         for _ in range(count):
-            own = min(max(slenderness * math.exp(rng.gauss(0, unevenness)), 3.0), 50)
+            own = min(max(slenderness * math.exp(rng.gauss(0, unevenness)), 2.8), 50)
             face = jackets.spine(Random(design), rng, own, tone) if real is None else real.copy()
             if self._labels is not None and rng.random() < 0.9:
                 jackets.label(Random(self._labels), rng, face)
@@ -102,8 +104,15 @@ class Printer:
         deep = np.cross(across, down)
         deep *= stock.log_uniform(rng, 0.03, 0.2) * np.linalg.norm(down) / np.linalg.norm(deep)
         pages = self._pages.transpose(1, 0, 2) if rng.random() < 0.7 else stock.plain(2, 2, stock.colour(rng, "dark"))
+        face = rng.choice(self.covers).copy()
+        for _ in range(rng.choice((0, 0, 1, 2))):  # a lamp in its gloss
+            stock.glare(rng, face)
+        if rng.random() < 0.15:  # a case, or the boards around a jacket
+            face = cv2.copyMakeBorder(
+                face, *[rng.randint(4, 12)] * 4, cv2.BORDER_CONSTANT, value=stock.colour(rng, "dark")
+            )
         return [
-            Panel(corner, across, down, rng.choice(self.covers), kind=kind),
+            Panel(corner, across, down, face, kind=kind),
             Panel(corner + deep, down, -deep, self.next().spine, 0.8),
             Panel(corner + across, deep, down, pages, 0.8),
             Panel(corner, deep, across, pages, 0.9),

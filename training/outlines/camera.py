@@ -173,10 +173,7 @@ def develop(rng: Random, pixels: np.ndarray) -> np.ndarray:
         light *= 1 + rng.uniform(-0.5, 0.7) * np.clip(stock.clouds(rng, side, side, (3, 3)) * rng.uniform(3, 30), 0, 1)
     pixels = stock.shaded(pixels, light / np.quantile(light[::16, ::16], 0.8))
     for _ in range(rng.choice((0, 0, 0, 1, 2))):
-        spot = np.zeros((32, 32), np.uint8)
-        cv2.circle(spot, (16, 16), 7, rng.randint(60, 255), -1)
-        spot = stock.resized(cv2.GaussianBlur(spot, (0, 0), 3.5), rng.uniform(30, 220), rng.uniform(30, 220))
-        stock.paste(pixels, (255, 255, 255), rng.uniform(-50, side), rng.uniform(-50, side), spot)
+        stock.glare(rng, pixels)
     lens = rng.random()
     if lens < 0.3:
         pixels = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.4, 1.3), sigmaY=rng.uniform(0.4, 1.3))

@@ -120,7 +120,7 @@ def _step(network: OutlineNetwork, optimiser: torch.optim.Optimizer, crops: list
             (smooth_l1_loss(shapes.float(), wanted[4], reduction="none", beta=0.1) * wanted[5]).mean(),
         ]
     )
-    (losses @ torch.tensor([1.0, 0.5, 2.0])).backward()
+    (losses @ torch.tensor([1.0, 0.8, 2.0])).backward()
     torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
     optimiser.step()
     optimiser.zero_grad()

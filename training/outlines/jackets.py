@@ -76,7 +76,7 @@ def _titles(design: Random, rng: Random, face: np.ndarray) -> None:
     start, end = design.uniform(0.02, 0.14) * length, design.uniform(0.72, 0.94) * length
     split = start + (end - start) * design.uniform(0.28, 0.72)
     spans = [(start, end)] if design.random() < 0.2 else [(start, split - 6), (split + 6, end)]
-    is_chinese, upwards = design.random() < 0.1, design.random() < 0.25
+    is_chinese, upwards, is_crowded = (design.random() < share for share in (0.1, 0.25, 0.2))
     for left, right in spans:
         font, capitals = design.choice(stock.fonts()), design.random() < 0.6
         under = face[width // 2, round((left + right) / 2)].tolist()
@@ -98,9 +98,10 @@ def _titles(design: Random, rng: Random, face: np.ndarray) -> None:
                 mask = np.rot90(lettering(text.upper() if capitals else text, font))
                 write(face, mask, (x, 0.08 * width, 0.8 * pitch, 0.84 * width), ink)
         else:
-            lines = min(lines, 1 + width // 36)
-            height = width * (share if lines == 1 else 0.5 + 0.45 * share) / lines
+            lines = min(max(lines, 2 * is_crowded), 1 + width // 32)
+            height = width * (share if lines == 1 else 0.55 + 0.48 * share) / lines
             for line in range(lines):
+                ink = colour(design) if line and design.random() < 0.3 else ink
                 text = stock.words(rng, max(round((right - left) / height / 4 * rng.uniform(0.5, 1.1)), 1))
                 mask = lettering(text.upper() if capitals else text, font)
                 box = (left, (width - lines * height) / 2 + line * height, right - left, height * (1 - 0.07 * lines))
@@ -167,6 +168,8 @@ def cover(rng: Random) -> np.ndarray:
     if rng.random() < 0.2:
         rim = rng.randint(0, 14)
         cv2.rectangle(face, (rim, rim), (width - rim, height - rim), colour(rng), rng.choice((1, 2, 6, 14)))
+    if rng.random() < 0.1:
+        return _back(rng, _ground(rng, rng, width, height, colour(rng)))
     for top, pitch, lines in (
         (rng.uniform(0.03, 0.6), stock.log_uniform(rng, 0.06, 0.18), rng.randint(1, 4)),
         (rng.choice((0.03, 0.8, 0.88)), rng.uniform(0.04, 0.1), rng.randint(1, 2)),
@@ -178,6 +181,17 @@ def cover(rng: Random) -> np.ndarray:
             text = stock.words(rng, max(round(0.13 / pitch), 1))
             box = (rim, (top + line * pitch) * height, width - 2 * rim, 0.82 * pitch * height)
             write(face, lettering(text.upper() if capitals else text, font), box, ink)
+    return face
+
+
+def _back(rng: Random, face: np.ndarray) -> np.ndarray:
+    """A blurb over a barcode."""
+    (height, width), font, ink = face.shape[:2], rng.choice(stock.fonts()), colour(rng, rng.choice(("light", "dark")))
+    for y in range(rng.randint(20, 60), rng.randint(120, 250), rng.randint(10, 16)):
+        write(face, lettering(stock.words(rng, 6), font), (20, y, width - 40, 9), ink)
+    code = plain(rng.uniform(60, 110), rng.uniform(35, 55), (240, 240, 240))
+    code[6:-9, rng.sample(range(5, code.shape[1] - 5), code.shape[1] // 2)] = 20
+    paste(face, code, rng.uniform(10, width - 120), height - rng.uniform(62, 80))
     return face
 
 

@@ -197,3 +197,10 @@ def write(
     across, down = width / mask.shape[1], height / mask.shape[0]
     fitted = resized(mask, mask.shape[1] * min(across, stretch * down), mask.shape[0] * min(down, stretch * across))
     paste(canvas, ink, x + (width - fitted.shape[1]) / 2, y + (height - fitted.shape[0]) / 2, fitted)
+
+
+def glare(rng: Random, canvas: np.ndarray) -> None:
+    spot = cv2.ellipse(np.zeros((32, 32), np.uint8), ((16, 16), (18, rng.uniform(4, 18)), rng.uniform(0, 180)), 255, -1)
+    spot = cv2.convertScaleAbs(cv2.GaussianBlur(spot, (0, 0), 3), alpha=rng.uniform(0.3, 1.5))
+    spot = resized(spot, rng.uniform(30, 240), rng.uniform(30, 240))
+    paste(canvas, (255, 255, 255), rng.uniform(-80, canvas.shape[1]), rng.uniform(-80, canvas.shape[0]), spot)

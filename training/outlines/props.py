@@ -86,6 +86,15 @@ def painting(rng: Random) -> np.ndarray:
     for _ in range(rng.choice((0, 0, 1, 2, 4))):
         paint = rng.choice((wood_colour(rng), colour(rng, "light"), colour(rng, "dark")))
         face = cv2.copyMakeBorder(face, *[round(stock.log_uniform(rng, 2, 30))] * 4, cv2.BORDER_CONSTANT, value=paint)
+    if rng.random() < 0.5:  # carved
+        rim = rng.randint(12, 50)
+        width, height, cells = face.shape[1] + 2 * rim, face.shape[0] + 2 * rim, rng.randint(30, 130)
+        frame = plain(width, height, wood_colour(rng))
+        for inset in rng.sample(range(rim), 4):
+            cv2.rectangle(frame, (inset, inset), (width - inset, height - inset), wood_colour(rng), rng.randint(1, 6))
+        frame = shaded(frame, 1 + rng.uniform(0.05, 0.45) * clouds(rng, width, height, (cells, cells)))
+        paste(frame, face, rim, rim)
+        return frame
     return face
 
 
@@ -109,6 +118,14 @@ def facade(rng: Random) -> np.ndarray:
         pier = resized(np.array([[wall, colour(rng, "light"), wall]], np.uint8), across - width, side)
         for x in range(4, side, across * rng.randint(1, 2)):
             paste(face, pier, x + width + 1, 0)
+    if rng.random() < 0.6:
+        storey, x = rng.randint(60, 170), 0
+        while x < side:
+            door = stock.picture(rng, rng.randint(10, 70), storey * rng.uniform(0.8, 1))
+            door = cv2.convertScaleAbs(door, alpha=rng.uniform(0.1, 0.7))
+            door = cv2.copyMakeBorder(door, 3, 0, *[rng.randint(1, 8)] * 2, cv2.BORDER_CONSTANT, value=frame)
+            paste(face, door, x, side - len(door))
+            x += door.shape[1] + rng.choice((0, 0, 12))
     for _ in range(rng.choice((0, 1, 3, 6))):
         board_ = sign(rng, rng.uniform(50, 220), rng.uniform(14, 40))
         paste(face, np.rot90(board_, rng.choice((0, 0, 0, 3))), rng.uniform(0, side), side - rng.uniform(40, 200))

@@ -22,7 +22,7 @@ def draw_scenes(count: int, seed: int, real: list[Labelled]) -> Iterator[Labelle
     covers = [jackets.cover(rng) for _ in range(_COVERS_IN_STOCK)]
     for number in range(count):
         covers[number % len(covers)] = jackets.cover(rng)
-        draw = rng.choices((bookcase, _on_a_table, _display, _street, _on_a_wall), (66, 15, 4, 7, 8))[0]
+        draw = rng.choices((bookcase, _on_a_table, _display, _street, _on_a_wall), (66, 15, 3, 8, 8))[0]
         scene = draw(rng, Printer(rng, real_spines, covers))
         yield replace(scene, pixels=develop(rng, scene.pixels))
 
@@ -48,7 +48,7 @@ def _oblique(rng: Random, view: float, tilt: float, roll: float) -> Camera:
 
 def _on_a_table(rng: Random, printer: Printer) -> Labelled:
     """One cover from above, among papers and other clutter."""
-    view = rng.uniform(1.3, 2.6)
+    view = stock.log_uniform(rng, 1.1, 2.4)
     panels = printer.face_out(*_flat(rng, (0, 0, 0), rng.uniform(0.6, 0.85), 1, 0.1), COVER)
     for layer in range(rng.choice((0, 1, 2, 4, 6))):
         thing = rng.choice((props.page, props.keyboard, props.box_front, props.surface, _cut_out, _cut_out))(rng)
@@ -102,8 +102,11 @@ def _street(rng: Random, _: Printer) -> Labelled:
 
 def _on_a_wall(rng: Random, _: Printer) -> Labelled:
     """A painting, a page of print, a photo or a notice, or several."""
-    kind = rng.choice((props.painting, props.painting, props.page, props.page, props.slats, _photo, _photo, _notice))
-    view, panels = rng.uniform(0.9, 2.2) if kind not in (_photo, props.slats) else 0.8, []
+    kind = rng.choice((props.painting, props.painting, props.page, props.page, props.slats, *[_photo] * 3, _notice))
+    view, panels = (
+        rng.uniform(*{_photo: (0.7, 0.9), props.slats: (0.7, 0.9), props.page: (0.5, 1.6)}.get(kind, (0.9, 2.2))),
+        [],
+    )
     for x in (0, -1.1, 1.1)[: rng.choice((1, 1, 3))]:
         face = kind(rng)
         height, width = np.array(face.shape[:2]) / max(face.shape[:2])
