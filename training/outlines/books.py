@@ -77,7 +77,8 @@ class Printer:
             place = rng.choice((rng.uniform(-1, 1), -0.85, 0.85))
             streak = np.exp(-(((across - place) / stock.log_uniform(rng, 0.05, 0.6)) ** 2))
             patches = np.clip(stock.clouds(rng, length, 1, (rng.randint(2, 9), 1)) * 0.5 + 0.5, 0, 1)
-            stock.paste(face, (245, 248, 255), 0, 0, np.uint8(streak * patches * stock.log_uniform(rng, 20, 190)))
+            shine = streak * patches * stock.log_uniform(rng, 20, 190)
+            stock.paste(face, (245, 248, 255), 0, 0, shine.astype(np.uint8))
         return face
 
     def solid(self, volume: Volume, head: np.ndarray, angle: float, kind: int | None = SPINE) -> list[Panel]:

@@ -124,7 +124,7 @@ def _with_shadows(rng: Random, pixels: np.ndarray, nearness: np.ndarray) -> np.n
         sunk = np.clip((depth - cv2.blur(depth, (reach, reach))) / step, 0, 1)
         light *= 1 - rng.uniform(0.1, strength) * sunk
     if rng.random() < 0.5:
-        shift = np.float32([[1, 0, rng.gauss(0, 9)], [0, 1, rng.gauss(8, 12)]])
+        shift = np.array([[1, 0, rng.gauss(0, 9)], [0, 1, rng.gauss(8, 12)]], np.float32)
         caster = cv2.warpAffine(depth, shift, depth.shape, borderMode=cv2.BORDER_REPLICATE)
         softness = rng.randrange(3, 17, 2)
         light *= 1 - rng.uniform(0.1, 0.6) * cv2.blur(np.clip((depth - caster) * 12 - 0.6, 0, 1), (softness, softness))

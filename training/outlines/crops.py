@@ -38,4 +38,4 @@ def _recoloured(rng: Random, pixels: np.ndarray) -> np.ndarray:
     exposure = rng.uniform(0.85, 1.25) if rng.random() < 0.85 else rng.uniform(0.3, 0.8)
     cast, haze = np.exp([rng.gauss(0, 0.06) for _ in range(3)]), rng.uniform(-0.06, 0.04) + 0.2 * rng.random() ** 6
     curve = haze + (1 - haze) * exposure * cast * _LEVELS ** stock.log_uniform(rng, 0.65, 1.4)
-    return cv2.LUT(pixels, np.uint8(255 * curve.clip(0, 1))[None])
+    return cv2.LUT(pixels, (255 * curve.clip(0, 1)).astype(np.uint8)[None])

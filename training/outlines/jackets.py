@@ -46,7 +46,7 @@ def _ground(design: Random, rng: Random, width: float, height: float, paper: Col
     if 0.2 < kind < 0.27 or kind > 0.92:
         for _ in range(rng.randint(1, 6)):
             x, y, reach = rng.uniform(0, width), rng.uniform(0, height), rng.uniform(10, 90)
-            points = np.int32([(x + rng.gauss(0, reach), y + rng.gauss(0, reach)) for _ in range(3)])
+            points = np.array([(x + rng.gauss(0, reach), y + rng.gauss(0, reach)) for _ in range(3)], np.int32)
             cv2.fillPoly(face, [points], colour(rng), cv2.LINE_AA)
     if 0.85 < kind < 0.93:
         for _ in range(rng.randint(1, 5)):
@@ -130,7 +130,7 @@ def _worn(rng: Random, face: np.ndarray) -> np.ndarray:
         marks[rng.choice((0, width - 1, rng.randrange(width)))] = rng.uniform(0.1, 0.6)
     marks[:, :3] = marks[:, -3:] = rng.uniform(0, 0.6)
     marks *= np.clip(stock.clouds(rng, length, width, (24, 8)) * 0.6 + 0.6, 0, 1.5)
-    paste(face, colour(rng, "light"), 0, 0, np.uint8(marks * 255))
+    paste(face, colour(rng, "light"), 0, 0, (marks * 255).astype(np.uint8))
     return stock.shaded(face, 1 + rng.uniform(0, 0.1) * stock.clouds(rng, length, width, (12, 3)))
 
 
@@ -157,8 +157,8 @@ def cover(rng: Random) -> np.ndarray:
     face = stock.picture(rng, width, height) if rng.random() < 0.5 else _ground(rng, rng, width, height, colour(rng))
     for _ in range(rng.choice((0, 0, 1, 1, 2))):
         paste(face, _ground(rng, rng, width, height * rng.uniform(0.06, 0.5), colour(rng)), 0, rng.uniform(-30, height))
-    if rng.random() < 0.35:
-        across, down = width * rng.uniform(0.3, 0.9), height * rng.uniform(0.2, 0.6)
+    if rng.random() < 0.45:
+        across, down = width * rng.uniform(0.3, 1), height * rng.uniform(0.2, 0.75)
         inset = stock.picture(rng, across, down) if rng.random() < 0.6 else plain(across, down, colour(rng))
         paste(face, inset, (width - across) / 2, rng.uniform(0.05, 0.95) * (height - down))
     for _ in range(rng.choice((0, 0, 1, 1, 2, 5, 20))):
@@ -171,7 +171,7 @@ def cover(rng: Random) -> np.ndarray:
     if rng.random() < 0.1:
         return _back(rng, _ground(rng, rng, width, height, colour(rng)))
     for top, pitch, lines in (
-        (rng.uniform(0.03, 0.6), stock.log_uniform(rng, 0.06, 0.18), rng.randint(1, 4)),
+        (rng.uniform(0.03, 0.6), stock.log_uniform(rng, 0.045, 0.17), rng.randint(1, 4)),
         (rng.choice((0.03, 0.8, 0.88)), rng.uniform(0.04, 0.1), rng.randint(1, 2)),
         (rng.uniform(0.02, 0.9), rng.uniform(0.02, 0.04), rng.randint(0, 3)),
     ):

@@ -81,7 +81,7 @@ def painting(rng: Random) -> np.ndarray:
     """In a frame or a mount, or bare."""
     face = stock.picture(rng, rng.uniform(170, 340), rng.uniform(170, 340), 0.5)
     face = cv2.addWeighted(
-        face, share := rng.uniform(0.4, 1), plain(*face.shape[1::-1], wood_colour(rng)), 1 - share, 0
+        face, share := rng.uniform(0.4, 1), plain(face.shape[1], face.shape[0], wood_colour(rng)), 1 - share, 0
     )
     for _ in range(rng.choice((0, 0, 1, 2, 4))):
         paint = rng.choice((wood_colour(rng), colour(rng, "light"), colour(rng, "dark")))

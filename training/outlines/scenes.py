@@ -22,7 +22,7 @@ def draw_scenes(count: int, seed: int, real: list[Labelled]) -> Iterator[Labelle
     covers = [jackets.cover(rng) for _ in range(_COVERS_IN_STOCK)]
     for number in range(count):
         covers[number % len(covers)] = jackets.cover(rng)
-        draw = rng.choices((bookcase, _on_a_table, _display, _street, _on_a_wall), (66, 15, 3, 8, 8))[0]
+        draw = rng.choices((bookcase, _on_a_table, _display, _street, _on_a_wall), (59, 18, 9, 8, 6))[0]
         scene = draw(rng, Printer(rng, real_spines, covers))
         yield replace(scene, pixels=develop(rng, scene.pixels))
 
@@ -48,8 +48,12 @@ def _oblique(rng: Random, view: float, tilt: float, roll: float) -> Camera:
 
 def _on_a_table(rng: Random, printer: Printer) -> Labelled:
     """One cover from above, among papers and other clutter."""
-    view = stock.log_uniform(rng, 1.1, 2.4)
+    view = stock.log_uniform(rng, 0.95, 2.1)
     panels = printer.face_out(*_flat(rng, (0, 0, 0), rng.uniform(0.6, 0.85), 1, 0.1), COVER)
+    for layer in range(rng.choice((0, 0, 0, 1, 2, 4))):  # the rest of a pile
+        centre = (rng.gauss(0, 0.15), rng.gauss(0, 0.15), 0.02 + 0.007 * layer)
+        sides = _flat(rng, centre, rng.uniform(0.7, 0.95), rng.uniform(1, 1.3), 0.4)
+        panels.append(Panel(*sides, rng.choice(printer.covers), rng.uniform(0.6, 1)))
     for layer in range(rng.choice((0, 1, 2, 4, 6))):
         thing = rng.choice((props.page, props.keyboard, props.box_front, props.surface, _cut_out, _cut_out))(rng)
         height, width = np.array(thing.shape[:2]) / max(thing.shape[:2]) * rng.uniform(0.6, 1.7)
@@ -67,7 +71,7 @@ def _cut_out(rng: Random) -> np.ndarray:
 
 def _display(rng: Random, printer: Printer) -> Labelled:
     """Covers in rows."""
-    view, gap, turn = rng.uniform(2.2, 6), stock.log_uniform(rng, 0.02, 0.4), rng.choice((0.01, 0.08))
+    view, gap, turn = rng.uniform(2.2, 7), stock.log_uniform(rng, 0.03, 0.45), rng.choice((0.01, 0.08))
     panels = []
     for y in np.arange(-view / 2, view / 2 + 0.5, 1 + gap):
         for x in np.arange(-view / 2, view / 2 + 0.5, 0.7 + gap):
@@ -75,7 +79,11 @@ def _display(rng: Random, printer: Printer) -> Labelled:
                 height = rng.uniform(0.85, 1)
                 sides = _flat(rng, (x, y, rng.uniform(0, 0.03)), height * rng.uniform(0.6, 0.72), height, turn)
                 panels += printer.face_out(*sides, COVER)
-    return _oblique(rng, view, 0.2, 0.1).photograph(rng, [*panels, _backdrop(rng, view, 0.1)], 0.1)
+                if rng.random() < 0.2:  # a price, or a note from the staff
+                    card = _flat(rng, (x, y + 0.4, -0.02), rng.uniform(0.3, 0.7), rng.uniform(0.1, 0.3), 0.02)
+                    panels.append(Panel(*card, props.sign(rng, 90, 40)))
+    behind = Panel(*_flat(rng, (0, 0, 0.09), 1.3 * view, 1.3 * view, 0.02), rng.choice((_photo, props.surface))(rng))
+    return _oblique(rng, view, 0.2, 0.1).photograph(rng, [*panels, behind, _backdrop(rng, view, 0.1)], 0.1)
 
 
 def _street(rng: Random, _: Printer) -> Labelled:
@@ -111,7 +119,8 @@ def _on_a_wall(rng: Random, _: Printer) -> Labelled:
         face = kind(rng)
         height, width = np.array(face.shape[:2]) / max(face.shape[:2])
         panels.append(Panel(*_flat(rng, (x, 0, 0), width, height, 0.02), face))
-    return _oblique(rng, view, 0.15, 0.08).photograph(rng, [*panels, _backdrop(rng, view, 0.04)], 0.1)
+    scene = _oblique(rng, view, 0.15, 0.08).photograph(rng, [*panels, _backdrop(rng, view, 0.04)], 0.1)
+    return replace(scene, has_covers=kind is not props.painting)  # only lettering tells a painting from a cover
 
 
 def _photo(rng: Random) -> np.ndarray:
