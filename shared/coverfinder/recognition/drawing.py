@@ -21,7 +21,8 @@ def draw_result(photo: PictureFile, result: PhotoResult) -> Image.Image:
     """The photo is at the top left, at most 2048 px on its longer side. Named books are green, the others amber."""
     picture = photo.decode("RGB", _SIDE_PX)
     picture.thumbnail((_SIDE_PX, _SIDE_PX))
-    books = sorted([*result.matches, *result.unknown], key=lambda book: (book.row or 0, book.position or 0))
+    books: list[Match | Unknown] = [*result.matches, *result.unknown]
+    books.sort(key=lambda book: (book.row, book.position))
     if not books:
         return picture
     em = max(12, max(picture.size) // 80)
@@ -30,7 +31,7 @@ def draw_result(photo: PictureFile, result: PhotoResult) -> Image.Image:
     canvas = Image.new("RGB", (picture.width, picture.height + (lines + 2) * pitch), "white")
     canvas.paste(picture)
     pen = ImageDraw.Draw(canvas)
-    quads = [np.float32(book.corners) * picture.width / result.width for book in books]
+    quads = [np.array(book.corners, np.float32) * picture.width / result.width for book in books]
     for book, quad in zip(books, quads, strict=True):
         pen.line(np.vstack([quad, quad[:2]]).ravel().tolist(), _colour(book), max(2, em // 8), joint="curve")
     badges: list[tuple[np.ndarray, float]] = []

@@ -8,7 +8,8 @@ from coverfinder.recognition.outlines.maps import COVER_RIM, COVER_STRIDE, Maps
 
 _THRESHOLD = 0.45
 _FINE_STRIDE = 2
-_MIN_SIDE_PX = 16
+_MIN_SIDE_PX = 24
+_MAX_ELONGATION = 2.2
 
 
 def find_covers(maps: Maps) -> list[tuple[np.ndarray, float]]:
@@ -18,7 +19,7 @@ def find_covers(maps: Maps) -> list[tuple[np.ndarray, float]]:
     covers = []
     for contour in cv2.findContours((cores > _THRESHOLD).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         box = cv2.minAreaRect(contour)
-        if min(box[1]) * _FINE_STRIDE < _MIN_SIDE_PX:
+        if min(box[1]) * _FINE_STRIDE < _MIN_SIDE_PX or max(box[1]) > _MAX_ELONGATION * min(box[1]):
             continue
         core = _corners(cv2.convexHull(contour), cv2.boxPoints(box))
         score = cv2.mean(cores, cv2.fillConvexPoly(np.zeros(cores.shape, np.uint8), np.int32(core), 1))[0]

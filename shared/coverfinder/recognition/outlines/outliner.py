@@ -1,33 +1,26 @@
 """From a photo to the outline of each book in it, at a scale that suits the books."""
 
-from dataclasses import dataclass
-from typing import Literal
-
 import cv2
 import numpy as np
 import onnxruntime
 from scipy.special import expit
 
 from coverfinder.base.threads import cores
-from coverfinder.photos.areas import area, shared_area
 from coverfinder.photos.geometry import side_lengths
 from coverfinder.photos.pyramid import Pyramid
+from coverfinder.recognition.outlines.choosing import Outline, choose
 from coverfinder.recognition.outlines.covers import find_covers
 from coverfinder.recognition.outlines.maps import NETWORK_FILE, Maps
 from coverfinder.recognition.outlines.spines import find_spines
 
 _STEP_PX = 32
-_GLANCE_PX = 480  # sizes are the side of a square of the same area
-_SIZES_PX = (256, 1400)
-_BEST_WIDTHS_PX = {"spine": 20, "cover": 130}
-_MIN_SCORE = 0.65
-
-
-@dataclass(frozen=True, eq=False)
-class Outline:
-    quad: np.ndarray  # (4, 2) float32, clockwise; a spine's first side is its top, or its left end if it is lying
-    kind: Literal["spine", "cover"]
-    score: float  # from 0 to 1
+# A picture's size is the side of a square of its area.
+_CLOSE_UP_PX = 208  # a cover is several spines wide, so it is looked for at every size, from this one up
+_GLANCES_PX = (416, 800)  # the second is for a whole wall, whose books the first misses
+_SIZES_PX = (224, 1400)
+_MAX_SIDE_PX = 4096  # of a panorama
+_BEST_WIDTHS_PX = {"spine": 22, "cover": 130}
+_THIN_SHARE = 0.35  # the scale suits the thinner books, since a thick one is still found when it is too large
 
 
 class Outliner:
@@ -42,22 +35,24 @@ class Outliner:
 
     def find(self, pyramid: Pyramid) -> list[Outline]:
         """In pixels of the full-size photo, surest first."""
-        side = float(np.sqrt(pyramid.size.prod()))
-        scale = _GLANCE_PX / side
-        outlines = self._find_at(pyramid, scale)
-        if outlines:
-            best = float(np.clip(_best_scale(outlines), *np.divide(_SIZES_PX, side)))
-            if not 0.8 < best / scale < 1.2:
-                outlines = self._find_at(pyramid, best)
-        return outlines
+        covers = [outline for outline in self._candidates(pyramid, _CLOSE_UP_PX) if outline.kind == "cover"]
+        for glance in _GLANCES_PX:
+            candidates = self._candidates(pyramid, glance)
+            if outlines := choose(covers + candidates, pyramid.size):
+                best = float(np.clip(np.sqrt(pyramid.size.prod()) * _best_scale(outlines), *_SIZES_PX))
+                if 0.85 < best / glance < 1.15:
+                    return outlines
+                covers += [outline for outline in candidates if outline.kind == "cover"]
+                return choose(covers + self._candidates(pyramid, best), pyramid.size)
+        return []
 
-    def _find_at(self, pyramid: Pyramid, scale: float) -> list[Outline]:
-        size = np.maximum(np.rint(pyramid.size * scale / _STEP_PX), 1).astype(int) * _STEP_PX
+    def _candidates(self, pyramid: Pyramid, size_px: float) -> list[Outline]:
+        scale = size_px / np.sqrt(pyramid.size.prod())
+        size = np.clip(np.rint(pyramid.size * scale / _STEP_PX).astype(int) * _STEP_PX, _STEP_PX, _MAX_SIDE_PX)
         maps = self._maps(cv2.resize(pyramid.at(1.15 * scale)[0], tuple(size)))
         back = (pyramid.size / size).astype(np.float32)
         found = [Outline(quad * back, "spine", score) for quad, score in find_spines(maps)]
-        found += [Outline(quad * back, "cover", score) for quad, score in find_covers(maps)]
-        return _distinct([outline for outline in found if outline.score >= _MIN_SCORE])
+        return found + [Outline(quad * back, "cover", score) for quad, score in find_covers(maps)]
 
     def _maps(self, pixels: np.ndarray) -> Maps:
         spines, covers, shapes = self._session.run(None, {"pixels": cv2.dnn.blobFromImage(pixels)})
@@ -65,13 +60,7 @@ class Outliner:
 
 
 def _best_scale(outlines: list[Outline]) -> float:
-    return float(np.median([_BEST_WIDTHS_PX[one.kind] / min(side_lengths(one.quad)) for one in outlines]))
-
-
-def _distinct(outlines: list[Outline]) -> list[Outline]:
-    """Without those that lie mostly on larger and surer ones."""
-    kept: list[Outline] = []
-    for outline in sorted(outlines, key=lambda outline: -(outline.score**4) * area(outline.quad)):
-        if sum(shared_area(outline.quad, other.quad) for other in kept) < 0.5 * area(outline.quad):
-            kept.append(outline)
-    return sorted(kept, key=lambda outline: -outline.score)
+    """Each outline has a say by its length, so that stray marks on a cover do not outvote it."""
+    widths, lengths = np.sort([side_lengths(outline.quad) for outline in outlines]).T
+    scales = [_BEST_WIDTHS_PX[outline.kind] for outline in outlines] / widths
+    return float(np.quantile(scales, 1 - _THIN_SHARE, weights=lengths, method="inverted_cdf"))

@@ -60,6 +60,11 @@ def rows_of(outlines: Sequence[ArrayLike]) -> list[list[int]]:
     return [_in_order(np.array(row), books) for row in sorted(rows, key=lambda row: np.median(floors[row]))]
 
 
+def runs_of(outlines: Sequence[ArrayLike]) -> list[np.ndarray]:
+    """Indices into `outlines`, for each group of books that stand side by side or lie one on another."""
+    return _groups(_Books(np.array(outlines, np.float64)).abreast(_RUN_GAP)) if len(outlines) else []
+
+
 def _upright(quads: np.ndarray) -> _Books:
     """Turned so that shelves are about level, though the camera was tilted or on its side."""
     books = _Books(quads - quads.mean(axis=(0, 1)))

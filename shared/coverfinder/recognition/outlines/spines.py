@@ -13,7 +13,7 @@ from coverfinder.recognition.outlines.maps import END_RIM, SPINE_STRIDE, USUAL_L
 _THRESHOLDS = (0.35, 0.5, 0.65, 0.8, 0.9)  # a patch of core that is not one spine's is tried at the next
 _MIN_CELLS = 6
 _MAX_STRAY = 0.17  # in widths: the spread of one spine's votes about its middle line
-_MARGIN = 1.1  # the network sees the lit face of a spine, and the book goes on into the shadow beside it
+_FADED = 0.6  # a core ends where its probability falls to this share of its usual one
 _END_SHARE = 0.2  # of a piece: the cells that are asked where the spine ends
 _END_SLACK = 0.2  # of its length: the core's own end is more exact than a smaller correction
 
@@ -67,7 +67,8 @@ class _Piece:
         places, votes = hand * self._places, self._votes
         outer = self.cells[places >= places.max() - _END_SHARE * np.ptp(places)]
         said = hand * (votes.centres[outer] - self.origin) @ self.axis + votes.lengths[outer] / 2
-        told, seen = np.average(said, weights=votes.weights[outer]), places.max() + END_RIM * self.width
+        told, weights = np.average(said, weights=votes.weights[outer]), votes.weights[self.cells]
+        seen = places[weights >= _FADED * np.quantile(weights, 0.8)].max() + END_RIM * self.width
         return float(told if told - seen > _END_SLACK * votes.lengths[outer].mean() else seen)
 
     def may_continue(self, other: "_Piece") -> bool:
@@ -77,14 +78,14 @@ class _Piece:
             return False
         ends = sorted(offset @ self.axis + self.axis @ other.axis * place for place in (first, last))
         shared = min(end, ends[1]) - max(start, ends[0])
-        return abs(self.axis @ other.axis) > 0.97 and shared > 0.15 * min(end - start, last - first)
+        return abs(self.axis @ other.axis) > 0.97 and shared > 0.3 * min(end - start, last - first)
 
     def quad(self) -> np.ndarray:
         """Clockwise from the head, which is the top of a standing spine and the left of a lying one."""
         (start, end), spread = self.span, self._shares @ self._places**2
         taper = self._shares @ (self._places * self._votes.widths[self.cells]) / (spread + 0.03 * (end - start) ** 2)
         head, foot = (self.origin + place * self.axis for place in (start, end))
-        at_head, at_foot = (self.across * (self.width + taper * place) * _MARGIN / 2 for place in (start, end))
+        at_head, at_foot = (self.across * (self.width + taper * place) / 2 for place in (start, end))
         quad = np.array([head + at_head, head - at_head, foot - at_foot, foot + at_foot], np.float32)
         return quad if self.axis.sum() > 0 else np.roll(quad, 2, axis=0)
 
