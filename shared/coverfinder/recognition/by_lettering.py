@@ -13,8 +13,11 @@ from coverfinder.photos.geometry import as_corners, project, rectangle, side_len
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.pyramid import Pyramid
 from coverfinder.recognition.naming.choosing import Naming, name_faces
+from coverfinder.recognition.naming.from_reference import ReferenceProposal, propose_from_reference, with_proposal
 from coverfinder.recognition.naming.proposals.of_faces import propose_shelf
+from coverfinder.recognition.naming.proposals.proposing import Proposal
 from coverfinder.recognition.naming.recutting import one_book
+from coverfinder.recognition.naming.reference_sources import ReferenceSource
 from coverfinder.recognition.naming.together import Homographies, combine
 from coverfinder.recognition.outlines.outliner import Outliner
 from coverfinder.recognition.reading.barcodes import Code, distinct, printed_isbns, read_barcodes
@@ -22,6 +25,7 @@ from coverfinder.recognition.reading.faces import read_faces, read_frame
 from coverfinder.recognition.reading.lettering import Face
 from coverfinder.recognition.reading.networks import Networks
 from coverfinder.recognition.results import SURE, Findings, Match, Unknown
+from coverfinder.reference.store import Reference
 
 _ISBN_CONFIDENCE = 0.999
 _TAKEN_SHARE = 0.5
@@ -60,11 +64,15 @@ class SpineRecogniser:
         codes = [code for code in codes if not any(_holds(quad, code) for quad in taken)]
         return PhotoText(rectangle(photo.width, photo.height), faces, codes, explained, close_up)
 
-    def name(self, reading: PhotoText, titles: TitleIndex) -> Findings:
-        return _findings(reading, _namings(reading, titles), titles)
+    def name(self, reading: PhotoText, titles: TitleIndex, reference: Reference | None = None) -> Findings:
+        return _findings(reading, _namings(reading, titles), titles, reference)
 
     def name_together(
-        self, readings: Sequence[PhotoText], titles: TitleIndex, homography: Homographies
+        self,
+        readings: Sequence[PhotoText],
+        titles: TitleIndex,
+        homography: Homographies,
+        reference: Reference | None = None,
     ) -> list[Findings]:
         """For views of the same books. `homography(i, j)` maps view i to view j, or is None if they share nothing."""
         books = combine([_namings(reading, titles) for reading in readings], titles, homography)
@@ -75,7 +83,7 @@ class SpineRecogniser:
                 source, verdict = next(iter(namings.items()))
                 if verdict.book and view not in namings and (here := homography(source, view)) is not None:
                     verdicts = _with_borrowed(reading, verdicts, verdict, project(here, verdict.face.quad))
-            found.append(_findings(reading, verdicts, titles))
+            found.append(_findings(reading, verdicts, titles, reference))
         return found
 
 
@@ -95,7 +103,9 @@ def _with_borrowed(reading: PhotoText, verdicts: list[Naming], seen: Naming, qua
     return [*rest, replace(seen, face=Face(quad, ()))]
 
 
-def _findings(reading: PhotoText, verdicts: Sequence[Naming], titles: TitleIndex) -> Findings:
+def _findings(
+    reading: PhotoText, verdicts: Sequence[Naming], titles: TitleIndex, reference: Reference | None
+) -> Findings:
     found: list[Match | Unknown] = []
     left = list(verdicts)
     used: list[tuple[str, np.ndarray]] = []
@@ -104,17 +114,22 @@ def _findings(reading: PhotoText, verdicts: Sequence[Naming], titles: TitleIndex
             continue  # printed a second time on the same book
         around = next((verdict for verdict in left if _holds(verdict.face.quad, code)), None)
         around = _named_beside(code, left, titles) or around
-        found.append(_by_isbn(code, around, titles))
+        found.append(_by_isbn(code, around, titles, reference))
         used.append((code.isbn, np.array(found[-1].corners)))
         left = [v for v in left if v is not around and share_inside(v.face.quad, code.quad) < 0.3]
     unnamed = [verdict for verdict in left if not verdict.book]
-    proposals = dict(zip(unnamed, propose_shelf([verdict.face for verdict in unnamed]), strict=True))
+    proposals = dict(zip(unnamed, _proposals([verdict.face for verdict in unnamed], reference), strict=True))
     for verdict in left:
         finding = verdict.finding(proposals.get(verdict))
         known = (*reading.explained, *(match for match in found if isinstance(match, Match) and match.by == "barcode"))
         if not isinstance(finding, Match) or not any(_repeats(finding, match) for match in known):
             found.append(finding)
     return Findings([f for f in found if isinstance(f, Match)], [f for f in found if isinstance(f, Unknown)])
+
+
+def _proposals(faces: Sequence[Face], reference: Reference | None) -> list[Proposal]:
+    own = propose_shelf(faces)
+    return propose_from_reference(faces, own, ReferenceSource(reference)) if reference else own
 
 
 def _named_beside(code: Code, verdicts: Sequence[Naming], titles: TitleIndex) -> Naming | None:
@@ -129,7 +144,7 @@ def _named_beside(code: Code, verdicts: Sequence[Naming], titles: TitleIndex) ->
     return nearest if nearest and distances[nearest] < max(side_lengths(nearest.face.quad)) else None
 
 
-def _by_isbn(code: Code, around: Naming | None, titles: TitleIndex) -> Match | Unknown:
+def _by_isbn(code: Code, around: Naming | None, titles: TitleIndex, reference: Reference | None) -> Match | Unknown:
     """The book with that ISBN; failing that, what the text around it says, which may name another edition."""
     whole = around and share_inside(code.quad, around.face.quad) > 0.8
     corners = as_corners(around.face.quad if around and whole else code.quad)
@@ -137,9 +152,11 @@ def _by_isbn(code: Code, around: Naming | None, titles: TitleIndex) -> Match | U
         return Match(
             book, "barcode", _ISBN_CONFIDENCE, corners, call_number=around.face.call_number if around else None
         )
-    finding = around.finding() if around else Unknown(corners)
+    finding = around.finding(*_proposals([around.face], reference)) if around else Unknown(corners)
     if isinstance(finding, Match):
         return finding
+    if reference and (work := reference.with_isbn(code.isbn)):
+        finding = with_proposal(finding, ReferenceProposal.of_isbn(work))
     return replace(finding, corners=corners, kind="barcode", isbn=code.isbn)
 
 

@@ -22,6 +22,7 @@ from coverfinder.recognition.covers.search import Search
 from coverfinder.recognition.covers.together import Alignments, combine
 from coverfinder.recognition.merging import arranged, merged
 from coverfinder.recognition.results import Findings, PhotoResult
+from coverfinder.reference.store import LatestReference
 
 if TYPE_CHECKING:
     from coverfinder.recognition.by_lettering import SpineRecogniser
@@ -55,6 +56,7 @@ class Finder:
         """By default it uses all cores. Spines are read on `reading_threads`, or else on `threads` too."""
         self._settings, self._reading_threads = settings, reading_threads or threads
         self._store = Store(settings.folder.index)
+        self._reference = LatestReference(settings.folder)
         self._opened: tuple[bytes | None, Index] | None = None
         self._sight = SightRecogniser(settings.folder)
         if threads is not None:
@@ -112,9 +114,9 @@ class Finder:
             if len(views) > 1:
                 view.photo.release()  # a burst of full-size photos would fill the worker's memory
         if len(views) > 1:
-            named = self._spines.name_together(readings, index.table.titles, alignments)
+            named = self._spines.name_together(readings, index.table.titles, alignments, self._reference.get())
         else:
-            named = [self._spines.name(readings[0], index.table.titles)]
+            named = [self._spines.name(readings[0], index.table.titles, self._reference.get())]
         for view, read in zip(views, named, strict=True):
             view.found = merged(view.found, read)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from coverfinder.books.records import Book
 from coverfinder.index.title_index import TitleIndex
 from coverfinder.photos.geometry import as_corners
+from coverfinder.recognition.naming.from_reference import with_proposal
 from coverfinder.recognition.naming.proposals.of_faces import propose
 from coverfinder.recognition.naming.proposals.proposing import Proposal
 from coverfinder.recognition.naming.recutting import recut
@@ -43,18 +44,9 @@ class Naming:
         if self.book:
             confidence = round(min(self.probability, 0.999), 3)
             return Match(self.book, face.kind, confidence, corners, call_number=face.call_number)
-        proposal = proposal or propose(face)
         candidates = [Candidate(one.book, round(one.score, 4)) for one in self.candidates[:_CANDIDATES]]
-        return Unknown(
-            corners,
-            face.text,
-            proposal.title,
-            proposal.authors,
-            candidates,
-            face.kind,
-            sureness=proposal.sureness,
-            call_number=face.call_number,
-        )
+        unknown = Unknown(corners, face.text, candidates=candidates, kind=face.kind, call_number=face.call_number)
+        return with_proposal(unknown, proposal or propose(face))
 
 
 def name_faces(faces: Sequence[Face], titles: TitleIndex) -> list[Naming]:
