@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 from pydantic import BaseModel, ValidationError
@@ -15,13 +15,17 @@ from coverfinder.base.progress import Progress
 from coverfinder.base.settings import Settings
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.commands.output import Failures, json_option, print_json, print_table, progress_bars, say
+from coverfinder.scans.store.proposals import doubt_to_search
 from coverfinder.sources import registry
 from coverfinder.sources.logins import Login
 from coverfinder.sources.records import OPEN_LIBRARY, OPEN_LIBRARY_SENDS, Run, Source, SourceKind, SourceOptions
 from coverfinder.sources.store import sources as stored
 from coverfinder_crawler.errors import LoginError, quotable
-from coverfinder_crawler.network.fetcher import Fetcher, FetchLimits
+from coverfinder_crawler.network.fetcher import Fetcher, FetchLimits, Pace
 from coverfinder_crawler.recognition import recognise
+
+if TYPE_CHECKING:
+    from coverfinder_crawler.crawling import Crawler
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -168,16 +172,29 @@ def crawl(settings: Settings, source_ids: tuple[int, ...], visible: bool, rechec
         say("Waiting for the crawl that is already running.")
     with Failures() as failures, Catalogue(settings.folder) as catalogue:
         with registry.crawl_lock(settings.folder):
-            chosen = _chosen(catalogue, source_ids, failures)
+            chosen, pace = _chosen(catalogue, source_ids, failures), Pace()
             for source in chosen:
                 with progress_bars() as progress:
-                    crawler = Crawler(settings, catalogue, _shown_on(progress), say if visible else None, recheck)
+                    crawler = Crawler(
+                        settings, catalogue, _shown_on(progress), say if visible else None, recheck, pace=pace
+                    )
                     run = crawler.crawl(source)
                 _report(source, run, as_json, failures)
+            if not source_ids and doubt_to_search(catalogue):
+                with failures.caught():
+                    _search_for_doubts(Crawler(settings, catalogue, pace=pace))
         with progress_bars() as progress:
             update_index(settings.folder, progress)
     if not chosen:
         say("No source is switched on. Add one with `coverfinder sources add PATH_OR_URL`.")
+
+
+def _search_for_doubts(crawler: "Crawler") -> None:
+    from coverfinder_crawler.reference.searching import search_for_doubts  # loads numba
+
+    say("Asking Open Library about the books that wait for review.")
+    bettered = list(search_for_doubts(crawler))
+    say(f"{sum(bettered)} of {len(bettered)} got a better proposal.")
 
 
 def _chosen(catalogue: Catalogue, source_ids: tuple[int, ...], failures: Failures) -> list[Source]:

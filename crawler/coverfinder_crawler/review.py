@@ -13,7 +13,7 @@ from coverfinder_crawler.errors import quotable
 from coverfinder_crawler.kinds.open_library import crawl_open_library
 from coverfinder_crawler.network.open_library import OpenLibrary
 
-MAX_PROPOSALS = 5
+MAX_PROPOSALS = 10
 
 
 def answer_lookups(crawler: Crawler) -> None:
@@ -44,5 +44,5 @@ def _switched_on(crawler: Crawler) -> Source | None:
 def _proposals(library: OpenLibrary, question: str) -> list[ProposedBook]:
     isbn = parse_isbn(question)
     records = list(library.by_isbn([isbn]).values()) if isbn else library.search(question)
-    books = [record.details for record in records[:MAX_PROPOSALS]]
-    return [ProposedBook(book.title, list(book.authors), book.isbn, book.year) for book in books]
+    books = [(record.details, record.readers) for record in records[:MAX_PROPOSALS]]
+    return [ProposedBook(book.title, list(book.authors), book.isbn, book.year, readers) for book, readers in books]

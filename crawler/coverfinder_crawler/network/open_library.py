@@ -24,6 +24,7 @@ _YEAR = re.compile(r"\b(1\d|20)\d\d\b")
 class Record:
     details: Details
     cover_url: str | None
+    readers: int = 0
 
 
 class OpenLibrary:
@@ -51,9 +52,8 @@ class OpenLibrary:
 
     def search(self, words: str) -> list[Record]:
         """Works, the likeliest first. A work's cover may be that of any of its editions."""
-        answer = self._ask(
-            "/search.json", q=words, fields="title,subtitle,author_name,first_publish_year,cover_i", limit=10
-        )
+        fields = "title,subtitle,author_name,first_publish_year,cover_i,readinglog_count"
+        answer = self._ask("/search.json", q=words, fields=fields, limit=10)
         if "docs" not in answer:
             raise StopError("Open Library: the search gave no answer; left until the next run")
         records = (
@@ -75,7 +75,9 @@ class OpenLibrary:
         # By id, a cover is outside the tight limit on requests; without `default`, a missing one is a blank picture.
         has_cover = type(cover_id) is int and cover_id > 0
         cover_url = f"{self._covers_url}/b/id/{cover_id}-L.jpg?default=false" if has_cover else None
-        return Record(replace(details, year=int(year[0]) if year else None), cover_url)
+        readers = found.get("readinglog_count")
+        dated = replace(details, year=int(year[0]) if year else None)
+        return Record(dated, cover_url, max(readers, 0) if type(readers) is int else 0)
 
     def _ask(self, path: str, **query: object) -> dict[str, Any]:
         url = f"{self._url}{path}?{urlencode(query)}"

@@ -14,6 +14,7 @@ State = Literal["queued", "running", "done", "failed"]
 MATCH = "match.photos"
 USE_RESULTS = "library.use_results"
 UPDATE_INDEX = "library.update_index"
+SEARCH_FOR_DOUBTS = "crawl.search_for_doubts"
 
 
 @dataclass(frozen=True)

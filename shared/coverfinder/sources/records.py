@@ -14,8 +14,9 @@ Outcome = Literal["cover", "placeholder", "no_cover", "failed"]
 OPEN_LIBRARY = "openlibrary"  # that source's kind, and its location
 OPEN_LIBRARY_SENDS = (
     "Open Library (openlibrary.org, run by the Internet Archive) receives the ISBN, or the title and author, of each"
-    " of your books that lacks a cover or a title, and the ISBN or text of a book that you look up during review. It"
-    " also sees this machine's internet address. Photos, places and loans are never sent."
+    " of your books that lacks a cover or a title, and the ISBN or text of a book that you look up during review. While"
+    " you have no reference, it also receives the title and author read on each scanned book that waits for review. It"
+    " sees this machine's internet address. Photos, places and loans are never sent."
 )
 MAX_PAGES = 20_000
 

@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from coverfinder.base.errors import ConflictError, InvalidInputError
 from coverfinder.books.isbn import parse_isbn
+from coverfinder.jobs.records import SEARCH_FOR_DOUBTS
+from coverfinder.scans.store.proposals import doubt_to_search
 from coverfinder.sources.records import OPEN_LIBRARY, OPEN_LIBRARY_SENDS
 from coverfinder.sources.searches import search_words
 from coverfinder.sources.store import lookups, sources
@@ -47,6 +49,8 @@ def open_library() -> OpenLibraryState:
 def switch_open_library(json: OpenLibrarySwitch) -> OpenLibraryState:
     """Turn Open Library on or off. While on, it is a source like the others."""
     sources.switch_open_library(catalogue(), json.enabled)
+    if doubt_to_search(catalogue()):
+        jobs().start(SEARCH_FOR_DOUBTS)
     return open_library()
 
 

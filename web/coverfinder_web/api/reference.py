@@ -56,7 +56,7 @@ def reference_state() -> ReferenceState:
         size_with_editions=DownloadSize.of(usual_dump_bytes(editions=True)),
         free_bytes=free_bytes(folder()),
         editions=choices.editions,
-        job=job and JobReply.of(job),
+        job=JobReply.of(job) if job else None,
     )
 
 
@@ -101,7 +101,8 @@ def work_of_isbn(isbn: str) -> ReferenceWork:
     if not (isbn13 := parse_isbn(isbn)):
         raise InvalidInputError("That is not an ISBN: its length or check digit is wrong.")
     reference = LatestReference(folder()).get()
-    if not (work := reference and reference.with_isbn(isbn13)):
+    work = reference.with_isbn(isbn13) if reference else None
+    if work is None:
         raise NotFoundError(f"the reference does not have ISBN {isbn13}")
     return work
 

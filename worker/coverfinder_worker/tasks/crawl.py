@@ -13,16 +13,21 @@ from redis import RedisError
 from coverfinder.base.errors import StorageError
 from coverfinder.base.settings import DataFolder, Settings
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.jobs.records import UPDATE_INDEX
+from coverfinder.jobs.records import SEARCH_FOR_DOUBTS, UPDATE_INDEX
+from coverfinder.scans.store.proposals import doubt_to_search
 from coverfinder.sources import records
 from coverfinder.sources.registry import crawl_lock
 from coverfinder.sources.store import sources
 from coverfinder_crawler.crawling import Crawler
+from coverfinder_crawler.network.fetcher import Pace
 from coverfinder_crawler.review import answer_lookups, complete_scanned_isbns
 from coverfinder_worker.running import Attempt, task
 
 _LOOK_EVERY_S = 2
 _INDEX_EVERY_S = 30  # so that the covers of a long crawl can be matched as they come
+_SEARCH_TURN_S = 20
+
+_pace = Pace()  # one job's first request waits for the last one's
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +47,7 @@ def crawl_queued(run: Attempt) -> None:
                     indexed_at = time.monotonic()
             answer_lookups(crawler)  # their own job would wait for this one, perhaps for hours
 
-        crawler = Crawler(run.settings, catalogue, watch)
+        crawler = Crawler(run.settings, catalogue, watch, pace=_pace)
         crawler.crawl_queued()
 
 
@@ -50,16 +55,31 @@ def crawl_queued(run: Attempt) -> None:
 def crawl_nightly(run: Attempt) -> None:
     with Catalogue(run.folder) as catalogue:
         sources.queue_sources(catalogue, [source.id for source in sources.list_sources(catalogue)])
+        if doubt_to_search(catalogue):  # those that an outage left
+            run.jobs.start(SEARCH_FOR_DOUBTS)
     run.change(lambda job: job.pass_to(crawl_queued.name, {}))
 
 
 @task("crawl.lookups")
 def look_up(run: Attempt) -> None:
     with Catalogue(run.folder) as catalogue:
-        crawler = Crawler(run.settings, catalogue)
+        crawler = Crawler(run.settings, catalogue, pace=_pace)
         answer_lookups(crawler)
         with suppress(Timeout), crawl_lock(run.folder).acquire(timeout=1):  # else the next crawl does it
             complete_scanned_isbns(crawler)
+
+
+@task(SEARCH_FOR_DOUBTS)
+def search_for_doubts(run: Attempt) -> None:
+    """In turns, since a roomful of books takes an hour."""
+    from coverfinder_crawler.reference import searching  # loads numba, which beat and a crawl do without
+
+    turn_ends_at = time.monotonic() + _SEARCH_TURN_S
+    with Catalogue(run.folder) as catalogue:
+        for _ in searching.search_for_doubts(Crawler(run.settings, catalogue, pace=_pace)):
+            if time.monotonic() > turn_ends_at:
+                run.change(lambda job: job.pass_to(SEARCH_FOR_DOUBTS, {}))
+                break
 
 
 def schedule(settings: Settings) -> dict[str, dict[str, Any]]:

@@ -8,9 +8,10 @@ from typing import Any
 
 from coverfinder.base.settings import Settings
 from coverfinder.catalogue.books import get_book
-from coverfinder.jobs.records import USE_RESULTS
+from coverfinder.jobs.records import SEARCH_FOR_DOUBTS, USE_RESULTS
 from coverfinder.library.photographed import Library
 from coverfinder.scans.sittings import placing, scan_for_photos, scanning
+from coverfinder.scans.store.proposals import doubt_to_search
 from coverfinder.scans.store.scans import scan_of_job
 from coverfinder_worker.running import Attempt, task
 
@@ -35,6 +36,7 @@ def use_results(
                 scan_id = scan_id or scan_for_photos(catalogue, place or "", place_id, exact_name)
                 action.scan_id = scan_id
                 outcome.update(scan_id=scan_id, photo_ids=_record(run, library, scan_id))
+            _search_for_doubts(run, library)
     return outcome
 
 
@@ -42,8 +44,15 @@ def use_results(
 def settle_scan(run: Attempt, scan: int) -> None:
     from coverfinder.scans import recording
 
-    with _library(run.settings) as library, placing(library.catalogue, scan):
-        recording.settle_scan(library.catalogue, library.shelf_index, scan)
+    with _library(run.settings) as library:
+        with placing(library.catalogue, scan):
+            recording.settle_scan(library.catalogue, library.shelf_index, scan)
+        _search_for_doubts(run, library)
+
+
+def _search_for_doubts(run: Attempt, library: Library) -> None:
+    if doubt_to_search(library.catalogue):
+        run.jobs.start(SEARCH_FOR_DOUBTS)
 
 
 def _point(run: Attempt, library: Library, book_id: int) -> list[Any]:

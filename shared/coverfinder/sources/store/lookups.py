@@ -16,6 +16,7 @@ class ProposedBook:
     authors: list[str]
     isbn: str | None  # only where the question was an ISBN: a search finds works, not editions
     year: int | None
+    readers: int = 0  # who have shelved the work there
 
 
 @dataclass(frozen=True)
