@@ -1,7 +1,9 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 
+from tests.support.service import api_client
 from tests.support.shelves import BOOKS, Library, shot
 
 
@@ -28,3 +30,16 @@ def scanned(_scanned_folder, tmp_path):
     library = Library(shutil.copytree(_scanned_folder, tmp_path / "data"))
     yield library
     library.catalogue.close()
+
+
+@pytest.fixture(scope="session")
+def api(tmp_path_factory):
+    """A client for a library. The app is made once, since describing its routes is slow."""
+    client = api_client(tmp_path_factory.mktemp("app"))
+
+    def client_of(library):
+        extensions = client.application.extensions
+        extensions["settings"] = replace(extensions["settings"], folder=library.catalogue.folder)
+        return client
+
+    return client_of

@@ -12,7 +12,6 @@ from coverfinder.catalogue.pictures import pictures_of
 from coverfinder.photos.photo import Photo
 from coverfinder.recognition.results import Candidate, PhotoResult, Unknown
 from coverfinder.sample.covers import draw_spine
-from tests.support.service import api_client
 from tests.support.shelves import BOOKS, Library, shot, titles
 
 SHELF = BOOKS[:10]
@@ -33,19 +32,6 @@ def doubtful(_doubtful_folder, tmp_path):
     library = Library(shutil.copytree(_doubtful_folder, tmp_path / "data"))
     yield library
     library.catalogue.close()
-
-
-@pytest.fixture(scope="module")
-def api(tmp_path_factory):
-    """A client for a library. The app is made once, since describing its routes is slow."""
-    client = api_client(tmp_path_factory.mktemp("app"))
-
-    def client_of(library):
-        extensions = client.application.extensions
-        extensions["settings"] = replace(extensions["settings"], folder=library.catalogue.folder)
-        return client
-
-    return client_of
 
 
 def counts(library):

@@ -120,6 +120,10 @@ def has_own_record(catalogue: Catalogue, spot_id: int) -> bool:
     )
 
 
+def has_made_its_copy(catalogue: Catalogue, spot_id: int) -> bool:
+    return catalogue.value("SELECT copy_was FROM spots WHERE id = ?", (spot_id,)) == "created"
+
+
 def mark_answered(catalogue: Catalogue, spot_id: int, entry_id: int) -> None:
     catalogue.execute("UPDATE spots SET answered_in = ? WHERE id = ?", (entry_id, spot_id))
 

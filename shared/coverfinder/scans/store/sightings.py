@@ -14,9 +14,12 @@ from coverfinder.scans.records import ScanPhoto, Sighting
 # Subqueries for a row of `spots`: the sighting that shows where it is, and the one that says most about what it is.
 LAST_SIGHTING = """(SELECT s.id FROM sightings s WHERE s.spot_id = spots.id
                     ORDER BY s.outdated, s.whole DESC, s.photo_id DESC LIMIT 1)"""
+# A reading of a book that the frame cuts off may be sure of half a title, so it needs a clear lead.
 BEST_SIGHTING = """(SELECT s.id FROM sightings s WHERE s.spot_id = spots.id
-                    ORDER BY coalesce(s.sure_id, s.suggested_id, s.isbn) IS NULL, s.title IS NULL,
-                             s.sureness DESC, s.whole DESC, length(s.text) DESC, s.id LIMIT 1)"""
+                    ORDER BY coalesce(s.sure_id, s.isbn) IS NULL, s.suggested_id IS NULL,
+                             iif(s.suggested_id, json_extract(s.candidates, '$[0][1]'), 0) DESC, s.title IS NULL,
+                             s.sureness * iif(s.whole, 1, 0.75) DESC, s.whole DESC, length(s.text) DESC, s.id
+                    LIMIT 1)"""
 
 _SELECT = """
     SELECT sightings.*, scan_id, digest, width, height, taken_at,
@@ -97,6 +100,10 @@ def sightings_by_id(catalogue: Catalogue, ids: Sequence[int]) -> dict[int, Store
 
 def sightings_in_photo(catalogue: Catalogue, photo_id: int) -> list[StoredSighting]:
     return _sightings(catalogue, "photo_id = ?", photo_id)
+
+
+def sightings_of_spot(catalogue: Catalogue, spot_id: int) -> list[StoredSighting]:
+    return _sightings(catalogue, "spot_id = ?", spot_id)
 
 
 def sightings_at_place(catalogue: Catalogue, place_id: int) -> list[StoredSighting]:
