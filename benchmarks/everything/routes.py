@@ -97,6 +97,7 @@ def _scanning(call: Caller, library: Library) -> None:
     call(f"PATCH /api/scans/{scan}", json={"place": "Hall"})
     call(f"POST /api/scans/{scan}/finish")
     scan = call("POST /api/jobs", "scan 1 or 10", files=shelves, data={"place": "Hall"})["outcome"]["scan_id"]
+    call(f"POST /api/scans/{scan}/unseen", json={"copy_ids": [], "gone": False})
     call(f"DELETE /api/scans/{scan}")
     place = call("POST /api/places", json={"name": "Attic"})["id"]
     call(f"PATCH /api/places/{place}", json={"name": "Loft"})
@@ -106,6 +107,8 @@ def _scanning(call: Caller, library: Library) -> None:
 def _reviewing(call: Caller, library: Library) -> None:
     spot = call("POST /api/photos/1/spots", json={"corners": [[5, 5], [50, 5], [50, 600], [5, 600]]})["id"]
     call(f"PUT /api/spots/{spot}", json={"title": "Named by hand"})
+    neighbour, *_ = call(f"GET /api/spots/{spot}/neighbours")["neighbours"]
+    call(f"PUT /api/spots/{spot}/same", json={"as_spot_id": neighbour["id"]})
     call("POST /api/review/accept", "4 or 40", json={"place": 1})
     call("POST /api/review/accept", "the whole queue", json={})
     call("POST /api/review/undo", "of the whole queue", json={})

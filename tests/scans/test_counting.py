@@ -9,6 +9,7 @@ from coverfinder.books.details import Details
 from coverfinder.catalogue.books import add_book
 from coverfinder.catalogue.copies import add_copy
 from coverfinder.catalogue.places import delete_place
+from coverfinder.recognition.results import Unknown
 from coverfinder.scans.discarding import discard_scan
 from coverfinder.scans.recording import store_photo
 from coverfinder.scans.store.scans import open_scan
@@ -62,6 +63,41 @@ def test_a_bookcase_is_ordered_by_row(library):
     assert [(spot.row, spot.book.title) for spot in library.spots("Case")] == [
         (n // 9, BOOKS[n].title) for n in range(18)
     ]
+
+
+def test_the_halves_of_a_bookcase_give_a_row_a_shelf_in_the_scan_and_at_its_place(library):
+    shelves = BOOKS[:12], BOOKS[12:24]
+    library.add(BOOKS[:24])
+    case = shot(*shelves, size=(1200, 1100))
+    report = library.scan("Case", case.part(0.4, 1), case.part(0, 0.6))
+    expected = [(row, book.title) for row, books in enumerate(shelves) for book in books]
+    assert [(spot.row, spot.book.title) for spot in library.spots("Case")] == expected
+    assert {(one.row - 1, one.title) for photo in report.photos for one in photo.outlines} == {*expected}
+
+
+@pytest.mark.parametrize("whole_first", [True, False, None])
+def test_a_sliver_at_the_edge_of_a_photo_is_no_new_book(library, whole_first):
+    whole = shot(BOOKS[:10])
+    left, _, right, _ = whole.box(BOOKS[6])
+    part = whole.part(0, (0.7 * left + 0.3 * right) / whole.image.width)
+    sliver = Unknown(whole.books[6][1].clip(0, part.image.size).tolist(), "Tiie Pnr", "Tiie Pnr", sureness=0.3)
+    cut = replace(library.result(part), unknown=[*library.result(part).unknown, sliver])
+    photos = [(part.photo(), cut), (whole.photo(), library.result(whole))]
+    scan_id = library.open("Hall")
+    for photo in photos[:1] if whole_first is None else photos[::-1] if whole_first else photos:
+        library.record(scan_id, *photo)
+    assert library.titles("Hall") == titles(BOOKS[: 6 if whole_first is None else 10])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_surest_reading_of_several_frames_names_a_book_and_not_the_longest(library, order):
+    scan_id = library.open("Hall")
+    for seed, text, sureness in [(0, "Walden", 0.9), (1, "256 Wa1 den of a long line of noise", 0.2)][::order]:
+        one = shot(BOOKS[:10], seed=seed)
+        result = library.result(one)
+        result.unknown[4] = replace(result.unknown[4], text=text, title=text, sureness=sureness)
+        library.record(scan_id, one.photo(), result)
+    assert library.titles("Hall") == [*titles(BOOKS[:4]), "Walden", *titles(BOOKS[5:10])]
 
 
 def test_an_imported_copy_is_placed_before_one_is_created(library):
@@ -155,6 +191,11 @@ def test_a_flat_stack_is_read_from_the_top_down():
 
     outlines = {4: box(250, 0, 30, 200), 3: box(40, 170, 200, 30), 2: box(55, 140, 180, 30), 1: box(0, 0, 30, 200)}
     assert rows_in_photo(outlines) == [[1, 2, 3, 4]]
+
+
+def test_a_book_from_another_shelf_does_not_join_the_two():
+    assert merge_rows([[1, 2, 3], [4, 5, 6]], [[1, 5, 2, 3]], displaced={5}) == [[1, 5, 2, 3], [4, 6]]
+    assert merge_rows([[1, 2, 3], [4, 5, 6]], [[3, 2, 1]], displaced={1, 2, 3}) == [[3, 2, 1], [4, 5, 6]]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from coverfinder.photos.areas import overlap
 from coverfinder.sample.covers import draw_cover
 from coverfinder.scans.reports import report_scan
 from coverfinder.scans.review import decide
+from coverfinder.scans.store.places import list_places
 from coverfinder.scans.store.sightings import last_sightings
 from coverfinder.scans.store.stocktake import confirm_change, dismiss_change
 from tests.support.shelves import BOOKS, shot, titles, told
@@ -197,7 +198,7 @@ def test_a_move_that_is_denied_leaves_one_copy_missing_and_one_new(scanned):
 
 def test_a_second_copy_elsewhere_is_not_a_move(scanned):
     (change,) = [c for c in scanned.scan(HALL, shot(OTHER_SHELF)).changes if c.book.title == TAKEN.title]
-    assert (change.kind, change.other_place.name) == ("new", TOP)
+    assert (change.kind, change.other_place.name, scanned.waiting()) == ("new", TOP, [change])
     assert scanned.scan(TOP, shot(SHELF, seed=1)).changes == []
     assert (scanned.waiting(), scanned.places_of(TAKEN)) == ([], [TOP, HALL])
     assert told(scanned.scan(TOP, shot(SHELF, **WITH_GAP)).changes) == [("missing", TAKEN.title)]
@@ -207,6 +208,14 @@ def test_the_user_can_say_that_a_second_copy_is_the_same_one(scanned):
     (change,) = [c for c in scanned.scan(HALL, shot(OTHER_SHELF)).changes if c.other_place]
     confirm_change(scanned.catalogue, change.id)
     assert scanned.places_of(TAKEN) == [HALL]
+
+
+def test_whether_a_copy_moved_here_is_asked_until_it_is_answered(scanned):
+    scanned.scan(HALL, shot(OTHER_SHELF))
+    (change,) = scanned.scan(HALL, shot(OTHER_SHELF, seed=1)).changes
+    assert [place.changes for place in list_places(scanned.catalogue)] == [1, 0]
+    dismiss_change(scanned.catalogue, change.id)
+    assert (scanned.waiting(), scanned.places_of(TAKEN)) == ([], [TOP, HALL])
 
 
 def test_a_book_moved_by_hand_is_neither_missing_nor_doubled(scanned):

@@ -29,11 +29,11 @@ from coverfinder.scans.reports import ScanReport
 @photos_argument
 @click.pass_obj
 def scan(settings: Settings, place: str, accept: bool, as_json: bool, photos: tuple[Path, ...]) -> None:
-    """Record what stands at a place, and list what is new, missing or moved.
+    """Record what stands at a place, and list what is new, missing, moved or not seen.
 
-    Overlapping photos count each book once. Doubtful, missing and moved books wait for an answer in the app.
+    Overlapping photos count each book once. Whatever is in doubt waits for an answer in the app.
     """
-    with PhotoFailures(photos, as_json, **NOTHING_FOUND, changes=[]) as failures:
+    with PhotoFailures(photos, as_json, **NOTHING_FOUND, changes=[], unseen=[]) as failures:
         with progress_bars() as progress, Library(settings, progress=progress) as library:
             scanned = library.scan(place, *photos, accept=accept, on_error=failures.report)
         if scanned is None:
@@ -41,13 +41,14 @@ def scan(settings: Settings, place: str, accept: bool, as_json: bool, photos: tu
         name, report = place_name(place), scanned.report
         if as_json:
             _print_lines(name, scanned, failures)
-        elif report.changes:
-            print_table(["Change", "Title", "Authors", ""], map(_row, report.changes))
+        elif report.changes or report.unseen:
+            unseen = [["not seen", one.book.title, ", ".join(one.book.authors), ""] for one in report.unseen]
+            print_table(["Change", "Title", "Authors", ""], [*map(_row, report.changes), *unseen])
         say(_summary(name, report))
 
 
 def _print_lines(name: str, scanned: ScanResult, failures: PhotoFailures) -> None:
-    """Each change goes with the photo that shows it; one that an earlier scan showed, with the last."""
+    """Each change goes with the photo that shows it; one that an earlier scan showed, with the last, as do `unseen`."""
     own, report = set(scanned.photo_ids), scanned.report
     for photo_id, result in zip(scanned.photo_ids, scanned.results, strict=True):
         changes = [
@@ -56,7 +57,7 @@ def _print_lines(name: str, scanned: ScanResult, failures: PhotoFailures) -> Non
             if photo_id == (change.after.photo.id if change.after.photo.id in own else scanned.photo_ids[-1])
         ]
         line = {**asdict(result), "place": name, "scan_id": report.id, "photo_id": photo_id, "changes": changes}
-        failures.print_json(result.photo, line)
+        failures.print_json(result.photo, line | {"unseen": report.unseen if photo_id == scanned.photo_ids[-1] else []})
 
 
 def _row(change: Change) -> list[str]:
@@ -78,5 +79,5 @@ def _summary(name: str, report: ScanReport) -> str:
     }
     parts = [f"{report.books} {'book' if report.books == 1 else 'books'} seen"]
     parts += [f"{count} {what}" for what, count in counts.items() if count]
-    waiting = report.doubts or set(kinds) - {"new"}
+    waiting = report.doubts or report.unseen or any(one.kind != "new" or one.other_place for one in report.changes)
     return f"{name}: {', '.join(parts)}." + (" Answer in the app: `coverfinder serve`." if waiting else "")

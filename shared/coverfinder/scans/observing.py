@@ -8,9 +8,10 @@ from PIL import Image
 from coverfinder.base.settings import DataFolder
 from coverfinder.photos.corners import Corners
 from coverfinder.photos.geometry import as_corners, side_lengths
-from coverfinder.recognition.results import SURE, Evidence, Match, PhotoResult, Unknown
+from coverfinder.recognition.results import SURE, SURE_PROPOSAL, Evidence, Match, PhotoResult, Unknown
 from coverfinder.scans.photo_files import store_crop
 from coverfinder.scans.store.sightings import Observation
+from coverfinder.scans.tracking.slivers import Frame
 
 _SUGGESTED_SCORE = 0.6  # a candidate that accept-all takes scores this much,
 _SUGGESTED_LEAD = 0.15  # and this much more than any other work
@@ -25,10 +26,12 @@ def observe(folder: DataFolder, pixels: Image.Image, result: PhotoResult, size: 
 
     found = [_matched(seen(match.by, match.corners), match) for match in result.matches]
     outlines: list[Match | Unknown] = [*result.matches, *result.unknown]
-    usual_length = float(np.median([max(side_lengths(book.corners)) for book in outlines])) if outlines else 0
+    frame = Frame((result.width, result.height), [book.corners for book in outlines])
     for unknown in result.unknown:
         observed = _unknown(seen(unknown.kind, unknown.corners), unknown)
-        found.append(replace(observed, title=None, sureness=0.0) if _is_scrap(unknown, usual_length) else observed)
+        is_part = frame.cuts_off(unknown.corners) and unknown.sureness < SURE_PROPOSAL
+        untitled = is_part or _is_scrap(unknown, frame.usual_length)
+        found.append(replace(observed, title=None, authors=(), sureness=0.0) if untitled else observed)
     return sorted(found, key=lambda observed: sum(x for x, _ in observed.corners))
 
 

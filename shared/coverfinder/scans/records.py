@@ -31,6 +31,7 @@ class Place(PlaceRef):
     copies: int
     doubts: int
     changes: int  # that wait for an answer
+    unseen: int  # books that its latest scan did not account for, which wait too
     scanned_at: str | None
     photo: ScanPhoto | None  # the latest
 
@@ -84,6 +85,17 @@ class Change:
     lent_to: str | None
     before: Sighting | None
     after: Sighting  # if missing, the vacated spot, with the id of the last sighting
+
+
+@dataclass(frozen=True)
+class UnseenBook:
+    """A copy that the latest scan of its place has neither seen nor found missing."""
+
+    scan_id: int
+    copy_id: int
+    book: Book
+    place: PlaceRef
+    before: Sighting | None  # None if it was put there by hand
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,19 @@
 """A scan and a shelf, each with all that its page shows."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 from coverfinder.books.records import Book
 from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.photos.corners import Corners
-from coverfinder.scans.records import Change, Place, Scan, ScanPhoto, Spot, SpotState
+from coverfinder.scans.records import Change, Place, Scan, ScanPhoto, Spot, SpotState, UnseenBook
 from coverfinder.scans.store.places import get_place, unseen_copies
 from coverfinder.scans.store.scans import get_scan, photos_of_scan, reference_photos
 from coverfinder.scans.store.sightings import sightings_in_photo
-from coverfinder.scans.store.spots import count_unchecked, spots_at_place, spots_in_scan
+from coverfinder.scans.store.spots import spots_at_place, spots_in_scan
 from coverfinder.scans.store.stocktake import changes_of_scan
+from coverfinder.scans.store.unseen import unseen_in_scan
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class SpotOutline:
     state: SpotState
     book: Book | None
     title: str | None  # of its book or, for a doubt, as it was read
+    row: int  # of its place, from 1
+    position: int  # among the books of that row in this photo, from 1
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,9 @@ class ScanReport(Scan):
     photos: list[OutlinedPhoto]
     books: int
     doubts: int
-    unchecked: int  # books of the place that this scan has neither seen nor found missing
+    unchecked: int  # how many are `unseen`
     changes: list[Change]
+    unseen: list[UnseenBook]
 
 
 @dataclass(frozen=True)
@@ -60,13 +65,15 @@ def report_scan(catalogue: Catalogue, scan_id: int) -> ScanReport:
             for photo in photos_of_scan(catalogue, scan_id)
         ]
         books = sum(spot.state == "named" for spot in spots.values())
+        unseen = unseen_in_scan(catalogue, scan_id)
         return ScanReport(
             **vars(scan),
             photos=photos,
             books=books,
             doubts=len(spots) - books,
-            unchecked=count_unchecked(catalogue, scan_id),
+            unchecked=len(unseen),
             changes=changes_of_scan(catalogue, scan_id),
+            unseen=unseen,
         )
 
 
@@ -83,14 +90,18 @@ def browse_shelf(catalogue: Catalogue, place_id: int) -> PlaceReport:
 
 
 def _outlines(catalogue: Catalogue, photo_id: int, spots: dict[int, Spot]) -> list[SpotOutline]:
+    """`spots` are in shelf order."""
+    shown = {sighting.spot_id: sighting.observed.corners for sighting in sightings_in_photo(catalogue, photo_id)}
     return [
         SpotOutline(
             spot.id,
-            sighting.observed.corners,
+            shown[spot.id],
             spot.state,
             spot.book,
             spot.book.title if spot.book else spot.reading.title,
+            row + 1,
+            position,
         )
-        for sighting in sightings_in_photo(catalogue, photo_id)
-        if (spot := spots.get(sighting.spot_id or 0))
+        for row, own in groupby((spot for spot in spots.values() if spot.id in shown), lambda spot: spot.row)
+        for position, spot in enumerate(own, 1)
     ]

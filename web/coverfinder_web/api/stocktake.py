@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from coverfinder.scans.ownership import Ownership, owned_by_isbn, owned_in_photos
-from coverfinder.scans.records import Change
+from coverfinder.scans.records import Change, UnseenBook
 from coverfinder.scans.store import stocktake
+from coverfinder.scans.store.unseen import answer_unseen, unseen_books
 from coverfinder_web.api.jobs import show_job
 from coverfinder_web.context import catalogue
 from coverfinder_web.routing import Id, Routes
@@ -18,6 +19,13 @@ class ChangeQuery(BaseModel):
     place: Id | None = None
 
 
+class UnseenAnswer(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    copy_ids: list[Id]
+    gone: bool = Field(description="If not, they are still there")
+
+
 class IsbnQuery(BaseModel):
     isbn: str = Field(min_length=1, max_length=40)
 
@@ -25,6 +33,12 @@ class IsbnQuery(BaseModel):
 @dataclass(frozen=True)
 class Changes:
     changes: list[Change]
+    unseen: list[UnseenBook]
+
+
+@dataclass(frozen=True)
+class Answered:
+    answered: int  # the others had been settled since
 
 
 @dataclass(frozen=True)
@@ -34,8 +48,9 @@ class Answers:
 
 @routes.get("/api/changes")
 def list_changes(query: ChangeQuery) -> Changes:
-    """The missing, moved and returned books that wait for an answer."""
-    return Changes(stocktake.waiting_changes(catalogue(), query.place))
+    """The books that wait for an answer: missing, perhaps moved, returned, or not seen in their place's last scan."""
+    with catalogue().snapshot():
+        return Changes(stocktake.waiting_changes(catalogue(), query.place), unseen_books(catalogue(), query.place))
 
 
 @routes.post("/api/changes/<int:change_id>/confirm")
@@ -48,6 +63,12 @@ def confirm_change(change_id: int) -> None:
 def dismiss_change(change_id: int) -> None:
     """A missing copy is still there. One that seemed moved or returned is a second copy."""
     stocktake.dismiss_change(catalogue(), change_id)
+
+
+@routes.post("/api/scans/<int:scan_id>/unseen")
+def answer_for_unseen(scan_id: int, json: UnseenAnswer) -> Answered:
+    """Say that copies which the scan did not see have gone from its place, or are still there."""
+    return Answered(answer_unseen(catalogue(), scan_id, json.copy_ids, gone=json.gone))
 
 
 @routes.get("/api/jobs/<job_id>/owned")

@@ -5,6 +5,7 @@ from coverfinder.catalogue.place_names import natural_order, room_of
 from coverfinder.catalogue.places import name_of_place
 from coverfinder.scans.records import Place, ScanPhoto
 from coverfinder.scans.store.stocktake import waiting_counts
+from coverfinder.scans.store.unseen import unseen_counts
 
 _SELECT = """
     SELECT places.id, name, photo.id, width, height, taken_at,
@@ -39,7 +40,7 @@ def unseen_copies(catalogue: Catalogue, place_id: int) -> list[tuple[int, int]]:
 
 
 def _places(catalogue: Catalogue, query: str, parameters: tuple[int, ...]) -> list[Place]:
-    changes = waiting_counts(catalogue)
+    changes, unseen = waiting_counts(catalogue), unseen_counts(catalogue)
     return [
         Place(
             id=row[0],
@@ -48,6 +49,7 @@ def _places(catalogue: Catalogue, query: str, parameters: tuple[int, ...]) -> li
             copies=row["copies"],
             doubts=row["doubts"],
             changes=changes.get(row[0], 0),
+            unseen=unseen.get(row[0], 0),
             scanned_at=row["taken_at"],
             photo=ScanPhoto(*row[2:6]) if row[2] else None,
         )

@@ -8,6 +8,9 @@ from coverfinder.scans.records import PlaceRef, Proposal, Scan, ScanPhoto
 from coverfinder.scans.store.sightings import LAST_SIGHTING
 
 IDLE_MINUTES = 30  # after which a scan finishes by itself; one without a place keeps waiting for it
+# For a row of `scans`: its place has no later one that has counted anything.
+IS_LATEST_SCAN = """NOT EXISTS (SELECT 1 FROM scans later JOIN scan_photos ON scan_id = later.id
+                               WHERE later.place_id = scans.place_id AND later.id > scans.id AND counted)"""
 
 _NOW = "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')"
 _OPEN = f"""(NOT finished AND (scans.place_id IS NULL

@@ -67,18 +67,6 @@ def spots_in_scan(catalogue: Catalogue, scan_id: int) -> list[Spot]:
     return _spots(catalogue, f"spots.id IN ({_IN_SCAN}) ORDER BY shelf_row, position", {"scan_id": scan_id})
 
 
-def count_unchecked(catalogue: Catalogue, scan_id: int) -> int:
-    """The books of the scan's place that it has neither seen nor found missing."""
-    return catalogue.value(
-        f"""SELECT count(*) FROM scans JOIN spots USING (place_id) JOIN copies ON copies.id = copy_id
-            WHERE scans.id = :scan_id AND state = 'named' AND lent_to IS NULL
-              AND spots.id NOT IN ({_IN_SCAN} AND spot_id IS NOT NULL)
-              AND NOT EXISTS (SELECT 1 FROM stock_changes WHERE spot_id = spots.id AND kind = 'missing'
-                              AND answer IS NULL)""",
-        {"scan_id": scan_id},
-    )
-
-
 def places_showing(catalogue: Catalogue, work_id: int) -> list[PlaceRef]:
     """Where some copy of the work was last seen."""
     rows = catalogue.execute(

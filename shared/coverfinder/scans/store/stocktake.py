@@ -12,7 +12,7 @@ from coverfinder.catalogue.database import Catalogue, Parameters, json_list
 from coverfinder.catalogue.history.recording import Action, recorded
 from coverfinder.photos.corners import Corners
 from coverfinder.scans.records import Change, PlaceRef
-from coverfinder.scans.store.scans import as_place, get_photo
+from coverfinder.scans.store.scans import IS_LATEST_SCAN, as_place, get_photo
 from coverfinder.scans.store.sightings import LAST_SIGHTING, sightings_by_id
 
 _FROM = """
@@ -33,7 +33,15 @@ _STANDS = """
         )
     END
 """
-_WAITS = f"kind <> 'new' AND {_STANDS}"
+# A new arrival may be the copy from another place, until that one is seen there again.
+_WAITS = f"""
+    (kind <> 'new' OR change.copy_id IS NOT NULL) AND {_STANDS} AND (
+        kind <> 'new' OR other.place_id IS NOT spots.place_id AND NOT EXISTS (
+            SELECT 1 FROM spots theirs CROSS JOIN sightings later ON later.spot_id = theirs.id
+            WHERE theirs.copy_id = other.id AND later.photo_id > change.photo_id
+        )
+    )
+"""
 _SELECT = f"""
     SELECT change.*, spots.place_id, places.name, own.id AS own_id, own.edition_id, other.lent_to,
            home.id AS home_id, home.name AS home_name, {LAST_SIGHTING} AS last_id,
@@ -49,7 +57,7 @@ _ANSWERS = {
     ("returned", "confirmed"): "Confirmed that {book} is back at {place}",
     ("returned", "dismissed"): "Counted {book} at {place} as a second copy",
     ("new", "confirmed"): "Confirmed that {book} moved to {place}",
-    ("new", "dismissed"): "Noted that {book} is new at {place}",
+    ("new", "dismissed"): "Counted {book} at {place} as a copy of its own",
 }
 
 
@@ -110,13 +118,15 @@ def waiting_changes(catalogue: Catalogue, place_id: int | None = None) -> list[C
 
 
 def changes_of_scan(catalogue: Catalogue, scan_id: int) -> list[Change]:
-    """Those not yet answered."""
+    """Those not yet answered. The latest scan of a place also has whatever earlier ones have left waiting there."""
     in_scan = "SELECT id FROM scan_photos WHERE scan_id = :scan"
     also_seen_missing = f"SELECT copy_id FROM stock_changes WHERE kind = 'missing' AND photo_id IN ({in_scan})"
     found = f"photo_id IN ({in_scan}) OR (kind = 'moved' AND change.copy_id IN ({also_seen_missing}))"
-    return _changes(
-        catalogue, f"{_STANDS} AND change.id IN (SELECT id FROM stock_changes change WHERE {found})", {"scan": scan_id}
-    )
+    own = f"{_STANDS} AND change.id IN (SELECT id FROM stock_changes change WHERE {found})"
+    changes = _changes(catalogue, own, {"scan": scan_id})
+    place_id = catalogue.value(f"SELECT place_id FROM scans WHERE id = ? AND {IS_LATEST_SCAN}", (scan_id,))
+    waiting = waiting_changes(catalogue, place_id) if place_id else []
+    return sorted({change.id: change for change in changes + waiting}.values(), key=lambda change: change.id)
 
 
 def waiting_counts(catalogue: Catalogue) -> dict[int, int]:

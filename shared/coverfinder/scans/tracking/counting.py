@@ -23,10 +23,12 @@ from coverfinder.scans.store.sightings import (
 )
 from coverfinder.scans.store.spots import add_spot, set_state, spots_at_place, spots_by_id
 from coverfinder.scans.store.stocktake import note_missing, note_present
+from coverfinder.scans.store.unseen import note_unseen
 from coverfinder.scans.tracking.absence import vacated_spots
 from coverfinder.scans.tracking.ordering import update_order
 from coverfinder.scans.tracking.pairing import Link, Outlined, pair_books, share_in_view
 from coverfinder.scans.tracking.shelf_index import ShelfIndex
+from coverfinder.scans.tracking.slivers import Frame
 from coverfinder.scans.tracking.tracing import Standing, identity_read, standing_at, ways_into
 
 
@@ -52,8 +54,10 @@ def count_photo(catalogue: Catalogue, index: ShelfIndex, photo: StoredPhoto, pla
             for number, link in pairing.links.items():
                 _add_view(catalogue, photo, standing[number], link, sightings, pixels)
             found_again = _note_stock(catalogue, photo, standing, sightings, pairing.links, vacated)
-            arrived = [_add_spot(catalogue, place_id, sightings[number]) for number in pairing.new]
-            update_order(catalogue, place_id, photo.id)
+            arrived = [_add_spot(catalogue, place_id, one) for one in _newcomers(photo, sightings, pairing.new)]
+            displaced = {standing[number].spot.id for number, link in pairing.links.items() if link.displaced}
+            update_order(catalogue, place_id, photo.id, displaced=displaced)
+            note_unseen(catalogue, photo.scan_id)
             choose_references(catalogue, place_id)
         learn_first_spines(catalogue, [*found_again, *arrived])
         return
@@ -65,6 +69,16 @@ def _state_of(catalogue: Catalogue, place_id: int, photo: StoredPhoto) -> tuple[
         sightings_at_place(catalogue, place_id),
         sightings_in_photo(catalogue, photo.id),
     )
+
+
+def _newcomers(photo: StoredPhoto, sightings: list[StoredSighting], new: list[int]) -> list[StoredSighting]:
+    """Without slivers of which nothing could be made."""
+    frame = Frame((photo.width, photo.height), [sighting.observed.corners for sighting in sightings])
+
+    def is_book(seen: Observation) -> bool:
+        return bool(seen.suggested_id or seen.title or seen.isbn) or not frame.is_sliver(seen.corners)
+
+    return [sightings[number] for number in new if is_book(sightings[number].observed)]
 
 
 def _note_stock(

@@ -1,6 +1,6 @@
 """The order in which books stand: rows from top to bottom, each from left to right."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from difflib import SequenceMatcher
 
 from numpy.typing import ArrayLike
@@ -13,7 +13,9 @@ from coverfinder.scans.store.spots import read_order, write_order
 Rows = list[list[int]]
 
 
-def update_order(catalogue: Catalogue, place_id: int, photo_id: int, only: int | None = None) -> None:
+def update_order(
+    catalogue: Catalogue, place_id: int, photo_id: int, only: int | None = None, displaced: Collection[int] = ()
+) -> None:
     """Order a place's spots as the photo shows them. With `only`, that new spot is put in and the rest stay put."""
     known = read_order(catalogue, place_id)
     sightings = sightings_in_photo(catalogue, photo_id)
@@ -22,7 +24,7 @@ def update_order(catalogue: Catalogue, place_id: int, photo_id: int, only: int |
         ordered = {spot for row in known for spot in row}
         row = next([spot for spot in row if spot in ordered or spot == only] for row in seen if only in row)
         seen = [row[max(0, row.index(only) - 1) :][:2]]
-    write_order(catalogue, merge_rows(known, seen))
+    write_order(catalogue, merge_rows(known, seen, displaced))
 
 
 def rows_in_photo(outlines: Mapping[int, ArrayLike]) -> Rows:
@@ -31,10 +33,13 @@ def rows_in_photo(outlines: Mapping[int, ArrayLike]) -> Rows:
     return [[keys[number] for number in row] for row in rows_of(list(outlines.values()))]
 
 
-def merge_rows(known: Rows, seen: Rows) -> Rows:
-    """A place's order after one more photo. Books that it does not show stay next to their old neighbours."""
+def merge_rows(known: Rows, seen: Rows, displaced: Collection[int] = ()) -> Rows:
+    """A place's order after one more photo. Books that it does not show stay next to their old neighbours.
+
+    `displaced` books were found, but not where they stood.
+    """
     shown = {spot for row in seen for spot in row}
-    homes = _homes(known, seen)
+    homes = _homes(known, seen, displaced)
     merged = {number: [spot for spot in row if spot not in shown] for number, row in enumerate(known)}
     order = list(merged)
     for number, (row, own) in enumerate(zip(seen, homes, strict=True)):
@@ -50,14 +55,20 @@ def merge_rows(known: Rows, seen: Rows) -> Rows:
     return [merged[key] for key in order if merged[key]]
 
 
-def _homes(known: Rows, seen: Rows) -> Rows:
-    """The known rows that each seen row continues, left to right: a photo can join two that were apart."""
+def _homes(known: Rows, seen: Rows, displaced: Collection[int]) -> Rows:
+    """The known rows that each seen row continues, left to right: a photo can join two that were apart.
+
+    A book or two that were taken from another shelf do not bring that shelf along.
+    """
     row_of = {spot: number for number, row in enumerate(known) for spot in row}
-    homes: Rows = []
-    for row in seen:
-        met = dict.fromkeys(row_of[spot] for spot in row if spot in row_of)
-        homes.append([home for home in met if max(seen, key=lambda other: len({*other} & {*known[home]})) is row])
-    return homes
+
+    def continues(row: list[int], home: list[int]) -> bool:
+        shared = {*row} & {*home}
+        is_held = not shared <= {*displaced} or 2 * len(shared) > len(home)
+        return is_held and max(seen, key=lambda other: len({*other} & {*home})) is row
+
+    met = [dict.fromkeys(row_of[spot] for spot in row if spot in row_of) for row in seen]
+    return [[home for home in own if continues(row, known[home])] for row, own in zip(seen, met, strict=True)]
 
 
 def _merge_row(known: list[int], seen: list[int], shown: set[int]) -> list[int]:

@@ -42,7 +42,7 @@ export async function homePage({ signal }) {
 }
 
 function overview({ total: books, books: recent }, places, scans, offer, signal) {
-  const [doubts, changes] = [total(places, "doubts"), total(places, "changes")];
+  const [doubts, changes] = [total(places, "doubts"), total(places, "changes") + total(places, "unseen")];
   const waiting = rows(
     doubts > 0 && row({ lead: "review", title: `${count(doubts, "book")} to check`, target: link("/review") }),
     changes > 0 && row({ lead: "repeat", title: `${count(changes, "change")} to confirm`, target: link("/changes") }),

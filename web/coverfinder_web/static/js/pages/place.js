@@ -6,6 +6,7 @@ import { watchOutbox } from "../core/outbox.js";
 import { goInstead, link, refresh } from "../core/router.js";
 import { byline, count } from "../core/words.js";
 import { bookRow, cover } from "../parts/books.js";
+import { stocktakeLink } from "../parts/changes.js";
 import { button, buttons, emptyState, field, iconButton, row, rows, section } from "../parts/controls.js";
 import { longList } from "../parts/long-list.js";
 import { nameSpot, outlineButton, spotTitle } from "../parts/naming.js";
@@ -22,16 +23,11 @@ export async function placePage({ id, signal }) {
   const outline = outlineButton(shown, signal);
   const empty = emptyState("shelves", "No books here yet", "Scan this place, or move books to it from the library.");
   const view = shelfView({ before, after: [outline, unseenList, empty], drawItem });
-  const drawBefore = redrawing(before, ({ doubts, changes }) =>
+  const drawBefore = redrawing(before, ({ doubts, changes, unseen }) =>
     rows(
       doubts > 0 &&
         row({ lead: "review", title: `${count(doubts, "book")} to check`, target: link("/review", { place: id }) }),
-      changes > 0 &&
-        row({
-          lead: "repeat",
-          title: `${count(changes, "change")} to confirm`,
-          target: link("/changes", { place: id }),
-        }),
+      stocktakeLink(changes + unseen, id),
     ),
   );
   const drawUnseen = longList(

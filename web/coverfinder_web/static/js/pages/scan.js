@@ -27,8 +27,10 @@ import { journey, outboxRow } from "../parts/sending.js";
 import { confirmSheet } from "../parts/sheets.js";
 import { inReadingOrder, shelfView } from "../parts/shelf-view.js";
 import { watchUndoing } from "../parts/undoing.js";
+import { stillUnseen } from "../parts/unseen.js";
 import { localPhoto, storedPhoto } from "../parts/viewer.js";
 
+const NAMED_UNSEEN = 4;
 const TIPS = "Fill the frame with one shelf, square on. Let the photos overlap: each book still counts once.";
 
 export async function startScan() {
@@ -77,10 +79,10 @@ export async function scanPage({ query, signal }) {
     ),
     notes.map((text) => notice("warn", text)),
   ]);
-  const drawFindings = redrawing(findings, (known, changes, busy) => {
+  const drawFindings = redrawing(findings, (known, changes, unseen, busy) => {
     if (!known?.photos.length && !known?.waiting) return !busy && emptyState("scan", "Take the first photo", TIPS);
     if (!known.place) return proposalCard(known.proposal, setPlace);
-    return [figures(known), stocktake(known, changes, busy)];
+    return [figures(known), stocktake(known, changes, unseen, busy)];
   });
 
   function show() {
@@ -96,7 +98,7 @@ export async function scanPage({ query, signal }) {
         .map((entry) => entry.key),
       advice,
     );
-    drawFindings(scan, unanswered(scan?.changes ?? []), Boolean(progress));
+    drawFindings(scan, unanswered(scan?.changes ?? []), stillUnseen(scan?.unseen ?? []), Boolean(progress));
     if (!progress && !scan?.photos.length) view.update([], []);
     closing.hidden = !scan?.photos.length;
     closing.firstChild.hidden = done.hidden = !scan?.place;
@@ -153,8 +155,10 @@ export async function scanPage({ query, signal }) {
 
   async function finish() {
     if (mine().some((entry) => !entry.error)) return goInstead("/places"); // it closes by itself after its last photo
-    const { place, doubts } = await post(`/api/scans/${id}/finish`);
+    const { place, doubts, changes, unseen } = await post(`/api/scans/${id}/finish`);
     if (doubts) goInstead("/review", { place: place.id });
+    else if (unseen.length || changes.some((change) => change.kind !== "new" || change.other_place))
+      goInstead("/changes", { place: place.id });
     else goInstead(`/places/${place.id}`);
   }
 
@@ -183,13 +187,14 @@ export async function scanPage({ query, signal }) {
 }
 
 function outlinesOf({ outlines }, photo) {
-  return inReadingOrder(outlines).map(({ spot_id: spotId, corners, state, title, book }, index) => ({
+  return inReadingOrder(outlines).map(({ spot_id: spotId, corners, state, title, book, row: shelf }, index) => ({
     id: `${photo} ${spotId}`,
     photo,
     spotId,
     book,
     corners,
     mark: index + 1,
+    group: `Row ${shelf}`,
     tone: state === "named" ? "sure" : "doubt",
     label: title || "Unread book",
   }));
@@ -215,17 +220,27 @@ function figures({ id, books, doubts, photos }) {
   );
 }
 
-function stocktake({ first, unchecked, changes: all }, changes, busy) {
-  const partial =
-    unchecked > 0 &&
-    h("p.muted", `${count(unchecked, "book")} of this place ${unchecked === 1 ? "has" : "have"} not been in view yet.`);
+function stocktake({ first, doubts }, changes, unseen, busy) {
   const news = changes.filter((change) => !first || change.kind !== "new" || change.other_place);
-  if (first && !news.length) return null;
-  return section(
-    "What has changed",
-    news.map(changeCard),
-    !all.length && !busy && notice("good", "Nothing is new, missing or moved."),
-    partial,
+  const isQuiet = !first && !busy && !changes.length && !unseen.length && !doubts;
+  return [
+    (news.length > 0 || isQuiet) &&
+      section("What has changed", news.map(changeCard), isQuiet && notice("good", "Nothing is new, missing or moved.")),
+    !busy && unseen.length > 0 && unseenRow(unseen),
+  ];
+}
+
+/** Only a row while the scan goes on, since its next photo may show them. */
+function unseenRow(unseen) {
+  const titles = unseen.slice(0, NAMED_UNSEEN).map(({ book }) => book.title);
+  const more = unseen.length > titles.length ? ` and ${number(unseen.length - titles.length)} more` : "";
+  return rows(
+    row({
+      lead: "repeat",
+      title: `${count(unseen.length, "book")} not seen yet`,
+      detail: [titles.join(", ") + more, "Take more photos, or say whether they have gone"],
+      target: link("/changes", { place: unseen[0].place.id }),
+    }),
   );
 }
 

@@ -3,10 +3,11 @@
 import { h } from "../core/dom.js";
 import { outbox, sendCorrection } from "../core/outbox.js";
 import { link } from "../core/router.js";
-import { ago } from "../core/words.js";
+import { ago, count } from "../core/words.js";
 import { cover } from "./books.js";
-import { button, buttons, iconButton, row, tag } from "./controls.js";
+import { button, buttons, iconButton, row, rows, tag } from "./controls.js";
 import { sheet } from "./sheets.js";
+import { stillUnseen } from "./unseen.js";
 import { sightingViewer } from "./viewer.js";
 
 function wording({ kind, place, other_place: other, lent_to: borrower }) {
@@ -33,10 +34,12 @@ function wording({ kind, place, other_place: other, lent_to: borrower }) {
         dismiss: "A second copy",
       };
     default:
+      if (!other) return { badge: tag("New", "good") };
       return {
-        badge: tag("New", "good"),
-        detail: other && `Another copy is at ${other.name}`,
-        confirm: other && "That copy moved here",
+        badge: tag("Moved here?", "warn"),
+        detail: `Seen at ${place.name}. A copy is recorded at ${other.name}`,
+        confirm: "That copy moved here",
+        dismiss: "A second copy",
       };
   }
 }
@@ -52,6 +55,20 @@ export function unanswered(changes) {
     (change) => !["confirm", "dismiss"].some((answer) => sent.includes(answerPath(change, answer))),
   );
 }
+
+/** The way to the stocktake's questions, if `waiting` of them do. */
+export const stocktakeLink = (waiting, place) =>
+  waiting > 0 &&
+  row({
+    lead: "repeat",
+    title: `${count(waiting, "change")} to confirm`,
+    detail: "Missing, moved, returned or not seen",
+    target: link("/changes", { place }),
+  });
+
+/** The same as a card, from the reply of `/api/changes`. */
+export const stocktakeRow = ({ changes, unseen }, place) =>
+  rows(stocktakeLink(unanswered(changes).length + stillUnseen(unseen).length, place));
 
 export function changeCard(change) {
   const { badge, detail, ...answers } = wording(change);

@@ -32,7 +32,7 @@ export async function loadPlaces() {
 export const knownPlaceId = (name) => known?.find((place) => isSamePlace(place.name, name))?.id;
 
 export function placeRow(place, target, title = place.name) {
-  const waiting = place.doubts + place.changes;
+  const waiting = place.doubts + place.changes + place.unseen;
   return row({
     lead: place.photo
       ? h("img.snapshot", { src: photoUrl(place.photo, "thumb"), alt: "", loading: "lazy" })

@@ -25,7 +25,7 @@ export const total = (places, what) => places.reduce((sum, place) => sum + place
 export const recount = debounced(async () => {
   const places = await loadPlaces().catch(() => null); // the banner reports a lost connection
   if (!places) return;
-  const waiting = total(places, "doubts") + total(places, "changes");
+  const waiting = total(places, "doubts") + total(places, "changes") + total(places, "unseen");
   badge.hidden = !waiting;
   badge.textContent = waiting > 99 ? "99+" : waiting;
 }, 250);

@@ -1,0 +1,68 @@
+"""After a rescan, every book of the place is seen, missing, or asked about by name."""
+
+from PIL import Image
+
+from coverfinder.catalogue.copies import add_copy, lend_copy
+from coverfinder.scans.discarding import discard_scan
+from coverfinder.scans.reports import report_scan
+from coverfinder.scans.store.stocktake import dismiss_change
+from coverfinder.scans.store.unseen import unseen_books
+from tests.support.shelves import BOOKS, SIZE, Shot, shot, titles, told
+
+TOP, SHELF = "Study / Top", BOOKS[:10]
+EMPTIED = Shot(Image.new("RGB", SIZE, (70, 50, 40)), ())
+
+
+def named(unseen):
+    return [one.book.title for one in unseen]
+
+
+def test_the_books_of_an_emptied_shelf_are_named_answered_and_brought_back_by_undo(scanned, api):
+    client, report = api(scanned), scanned.scan(TOP, EMPTIED)
+    assert named(report.unseen) == titles(SHELF)
+    assert client.get("/api/places").json["places"][0]["unseen"] == 10
+    first, *rest = [one["copy_id"] for one in client.get("/api/changes").json["unseen"]]
+    path = f"/api/scans/{report.id}/unseen"
+    assert client.post(path, json={"copy_ids": [first], "gone": False}).json == {"answered": 1}
+    replies = [client.post(path, json={"copy_ids": [first, *rest], "gone": True}) for _ in range(2)]
+    assert [reply.json["answered"] for reply in replies] == [9, 0]
+    assert (scanned.titles(TOP), scanned.places_of(SHELF[1])) == ([SHELF[0].title], [None])
+    assert client.post(path, json={"copy_ids": [999], "gone": True}).status_code == 404
+
+    assert client.post("/api/history/undo", json={}).status_code == 200
+    assert (scanned.titles(TOP), named(unseen_books(scanned.catalogue))) == (titles(SHELF), titles(SHELF[1:]))
+    discard_scan(scanned.catalogue, report.id)
+    assert unseen_books(scanned.catalogue) == []
+
+
+def test_spines_painted_over_are_all_accounted_for_and_a_repeat_does_not_forget_them(scanned):
+    painted = SHELF[3], SHELF[4], SHELF[9]
+    for seed in (1, 2):
+        again = shot(SHELF, seed=seed).without_noticing(*painted)
+        for book in painted:
+            again = again.retouched(again.box(book), lambda part: Image.new("RGB", part.size, (20, 20, 20)))
+        report = scanned.scan(TOP, again)
+        assert sorted(named([*report.changes, *report.unseen])) == sorted(titles(painted))
+
+
+def test_a_missing_book_stays_in_the_report_of_a_scan_that_does_not_show_its_gap(scanned):
+    scanned.scan(TOP, shot(SHELF, seed=1, gaps=(SHELF[8],)))
+    report = scanned.scan(TOP, shot(SHELF, seed=2, gaps=(SHELF[8],)).part(0, 0.5))
+    assert told(report.changes) == [("missing", SHELF[8].title)]
+    dismiss_change(scanned.catalogue, report.changes[0].id)
+    assert SHELF[9].title in named(report.unseen) == named(report_scan(scanned.catalogue, report.id).unseen)
+
+
+def test_a_book_put_there_by_hand_is_asked_about_unless_it_came_after_the_scan_or_is_lent(scanned):
+    before, lent = (add_copy(scanned.catalogue, scanned.book(book).id, 1) for book in BOOKS[20:22])
+    scanned.scan(TOP, shot(SHELF, seed=1))
+    lend_copy(scanned.catalogue, lent, "Ada")
+    add_copy(scanned.catalogue, scanned.book(BOOKS[22]).id, 1)
+    assert [(one.copy_id, one.before) for one in unseen_books(scanned.catalogue)] == [(before, None)]
+
+
+def test_a_later_photo_settles_the_books_that_it_shows(scanned):
+    again = shot(SHELF, seed=1)
+    earlier = scanned.scan(TOP, EMPTIED)
+    assert scanned.scan(TOP, again.part(0, 0.6), again.part(0.4, 1)).unseen == []
+    assert report_scan(scanned.catalogue, earlier.id).unseen == []
