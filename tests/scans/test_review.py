@@ -68,19 +68,32 @@ def test_accept_all_makes_the_proposed_titles_records_and_undo_takes_them_back(d
 def test_accept_all_takes_a_candidate_only_if_it_is_good_and_ahead(library, api):
     library.add(BOOKS[20:22])
     first, second = (library.book(book) for book in BOOKS[20:22])
-    scores = [(0.85, 0.3), (0.8, 0.75), (0.3, 0.1)]
+    scores = [(0.85, 0.3), (0.8, 0.75), (0.3, 0.1), (0.62, 0.1)]
     unknown = [
         Unknown(corners.tolist(), candidates=[Candidate(first, a), Candidate(second, b)])
         for (_, corners), (a, b) in zip(shot(SHELF).books, scores, strict=False)
     ]
     library.record(library.open("Hall"), shot(SHELF).photo(), PhotoResult("", *shot(SHELF).image.size, 0, [], unknown))
     api(library).post("/api/review/accept", json={})
-    assert library.titles("Hall") == [first.title, None, None]
+    assert library.titles("Hall") == [first.title, None, None, None]
+
+
+def test_accept_all_leaves_unsure_proposals_unless_they_are_chosen(library, api):
+    result = library.result(shot(SHELF[:3]))
+    result.unknown[1] = replace(result.unknown[1], sureness=0.4)
+    result.unknown[2] = replace(result.unknown[2], sureness=0.4, isbn=ISBN)
+    library.record(library.open("Hall"), shot(SHELF[:3]).photo(), result)
+    client = api(library)
+    queue = client.get("/api/review").json
+    assert (queue["acceptable"], [doubt["sure"] for doubt in queue["doubts"]]) == (2, [True, False, True])
+    assert client.post("/api/review/accept", json={}).json["left"] == 1
+    assert library.catalogue.column("SELECT title FROM editions ORDER BY id") == [SHELF[0].title, ISBN]
+    assert client.post("/api/review/accept", json={"spot_ids": [2]}).json["accepted"] == 1
 
 
 def test_accept_all_makes_no_book_of_a_sticker(library, api):
     result = library.result(shot(SHELF))
-    result.unknown.append(Unknown([[40, 40], [70, 40], [70, 140], [40, 140]], "Half price", "Half Price"))
+    result.unknown.append(Unknown([[40, 40], [70, 40], [70, 140], [40, 140]], "Half price", "Half Price", sureness=1))
     library.record(library.open("Hall"), shot(SHELF).photo(), result)
     accepted = api(library).post("/api/review/accept", json={}).json
     assert (accepted["accepted"], accepted["left"]) == (10, 1)

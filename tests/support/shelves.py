@@ -104,8 +104,8 @@ class Library:
             elif book := self.book(sample):
                 matches.append(Match(book, shot.kind, 0.99, corners.tolist()))
             else:
-                text = f"{sample.title} {sample.author}"
-                unknown.append(Unknown(corners.tolist(), text, sample.title, (sample.author,), kind=shot.kind))
+                read = (f"{sample.title} {sample.author}", sample.title, (sample.author,))
+                unknown.append(Unknown(corners.tolist(), *read, kind=shot.kind, sureness=0.9))
         return PhotoResult("shelf.jpg", *shot.image.size, 0, matches, unknown)
 
     def record(self, scan_id, photo, result):

@@ -24,7 +24,7 @@ from coverfinder.scans.reports import ScanReport
 
 @click.command()
 @click.option("--place", required=True, metavar="NAME", help='Where the photos were taken: "Study / Shelf 2".')
-@click.option("--accept", is_flag=True, help="Take the suggestion for each doubtful book, as accept-all does.")
+@click.option("--accept", is_flag=True, help="Also accept the doubtful books whose proposal is sure.")
 @json_option
 @photos_argument
 @click.pass_obj

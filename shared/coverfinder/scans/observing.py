@@ -13,7 +13,7 @@ from coverfinder.scans.photo_files import store_crop
 from coverfinder.scans.store.sightings import Observation
 from coverfinder.scans.tracking.slivers import Frame
 
-_SUGGESTED_SCORE = 0.6  # a candidate that accept-all takes scores this much,
+_SUGGESTED_SCORE = 0.6  # a candidate that is suggested scores this much,
 _SUGGESTED_LEAD = 0.15  # and this much more than any other work
 _EDGE = 0.003  # an outline within this share of the photo from its edge may be cut off
 

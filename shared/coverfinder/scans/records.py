@@ -71,7 +71,8 @@ class Spot:
     copy_id: int | None
     sighting: Sighting  # the latest that shows all of it
     reading: Reading
-    suggestion: Literal["candidate", "title"] | None  # what accept-all would take
+    suggestion: Literal["candidate", "title"] | None  # the likeliest answer: the first candidate, or the proposal
+    sure: bool  # accept-all would take that
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from coverfinder.catalogue.history.wording import counted
 from coverfinder.photos.corners import Corners
 from coverfinder.photos.decoding import PictureFile
 from coverfinder.photos.geometry import edges_and_turns, side_lengths
+from coverfinder.recognition.results import SURE_PROPOSAL
 from coverfinder.scans.correcting import correct_in_place
 from coverfinder.scans.learning import StoredCrop, learn_cover, learn_spine, store_crop_of
 from coverfinder.scans.observing import outlined
@@ -41,7 +42,7 @@ class Decided:
 @dataclass(frozen=True)
 class Accepted:
     accepted: int
-    left: int  # with nothing to suggest
+    left: int  # that wait for a person
     undo_id: int | None
 
 
@@ -73,14 +74,24 @@ def decide(
 
 
 def accept_all(catalogue: Catalogue, doubts: Doubts) -> Accepted:
-    """Take each doubt's suggestion: its leading candidate, or else the title or ISBN that was read on it."""
-    crops = {spot.id: store_crop_of(catalogue, spot) for spot in list_doubts(catalogue, doubts) if spot.suggestion}
+    """Take each sure suggestion: the leading candidate, or else the proposal or the ISBN.
+
+    Spots that are named one by one have been looked at, so their suggestions need not be sure.
+    """
+    seen = doubts.spot_ids is not None
+
+    def is_taken(spot: Spot) -> bool:
+        return spot.sure or (seen and spot.suggestion is not None)
+
+    crops = {spot.id: store_crop_of(catalogue, spot) for spot in list_doubts(catalogue, doubts) if is_taken(spot)}
     with recorded(catalogue, "review") as action:
         waiting = list_doubts(catalogue, doubts)
-        suggested = [spot for spot in waiting if spot.suggestion and spot.id in crops]
+        suggested = [spot for spot in waiting if is_taken(spot) and spot.id in crops]
         for spot in suggested:
             read = spot.reading
             book = read.candidates[0].book.id if spot.suggestion == "candidate" else _as_read(spot)
+            if isinstance(book, Details) and read.sureness < SURE_PROPOSAL and not seen:
+                book = Details(isbn=read.isbn)  # only the barcode is sure
             _apply(catalogue, spot, book, crops[spot.id])
             mark_answered(catalogue, spot.id, action.id)
         places = {spot.place.name for spot in suggested}
@@ -158,6 +169,8 @@ def _record_for(catalogue: Catalogue, spot: Spot, details: Details) -> int:
     dated = replace(details, year=details.year or read.year)
     if (read.title or read.isbn) and dated == _as_read(spot):
         book_id, is_new = find_or_add_book(catalogue, dated, origin=read.origin)
+    elif read.isbn and details == Details(isbn=read.isbn):
+        book_id, is_new = find_or_add_book(catalogue, details, origin="read")
     else:
         book_id, is_new = find_or_add_book(catalogue, details, origin="typed")
     if is_new:

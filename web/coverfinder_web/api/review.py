@@ -115,7 +115,7 @@ def outline_by_hand(photo_id: int, json: HandOutline) -> Spot:
 
 @routes.post("/api/review/accept")
 def accept_all(json: Selection) -> review.Accepted:
-    """Take the suggestion of every doubt that has one."""
+    """Take every sure suggestion. Those of `spot_ids` are taken even if they are not sure."""
     accepted = review.accept_all(catalogue(), Doubts(json.place, json.scan, json.spot_ids))
     _complete_isbns()
     return accepted

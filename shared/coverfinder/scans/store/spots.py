@@ -9,13 +9,17 @@ from coverfinder.base.errors import NotFoundError
 from coverfinder.books.records import Book
 from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.database import Catalogue, Parameters, json_list
-from coverfinder.recognition.results import Candidate
+from coverfinder.recognition.results import SURE_PROPOSAL, Candidate
 from coverfinder.scans.records import PlaceRef, Reading, Spot, SpotState
 from coverfinder.scans.store.sightings import BEST_SIGHTING, LAST_SIGHTING, StoredSighting, sightings_by_id
 
+# A condition on a row of `spots`. A suggested candidate that is not sure keeps the proposal from being so.
+_IS_SURE = f"""(SELECT CASE WHEN coalesce(sure_id, suggested_id) THEN json_extract(candidates, '$[0][1]')
+                            WHEN isbn IS NOT NULL THEN 1 WHEN title IS NOT NULL THEN sureness ELSE 0 END
+                FROM sightings WHERE id = {BEST_SIGHTING}) >= {SURE_PROPOSAL}"""
 _SELECT = f"""
     SELECT spots.id, spots.place_id, places.name, state, shelf_row, copy_id, edition_id,
-           {LAST_SIGHTING} AS last_id, {BEST_SIGHTING} AS best_id
+           {LAST_SIGHTING} AS last_id, {BEST_SIGHTING} AS best_id, {_IS_SURE} AS sure
     FROM spots JOIN places ON places.id = spots.place_id LEFT JOIN copies ON copies.id = copy_id
 """
 _IN_SCAN = "SELECT spot_id FROM scan_photos JOIN sightings ON photo_id = scan_photos.id WHERE scan_id = :scan_id"
@@ -86,16 +90,11 @@ def list_doubts(catalogue: Catalogue, doubts: Doubts, after: int = 0, limit: int
 
 
 def count_doubts(catalogue: Catalogue, doubts: Doubts) -> tuple[int, int]:
-    """How many there are, and how many of them have a suggestion."""
+    """How many there are, and how many of them accept-all would take."""
     condition, parameters = doubts.sql()
-    total, suggested = catalogue.execute(
-        f"""SELECT count(*), count(*) FILTER (WHERE EXISTS (
-                SELECT 1 FROM sightings WHERE spot_id = spots.id
-                AND coalesce(sure_id, suggested_id, title, isbn) IS NOT NULL
-            )) FROM spots WHERE {condition}""",
-        parameters,
-    ).fetchone()
-    return total, suggested
+    query = f"SELECT count(*), count(*) FILTER (WHERE {_IS_SURE}) FROM spots WHERE {condition}"
+    total, sure = catalogue.execute(query, parameters).fetchone()
+    return total, sure
 
 
 def read_order(catalogue: Catalogue, place_id: int) -> list[list[int]]:
@@ -158,4 +157,5 @@ def _as_spot(row: sqlite3.Row, sightings: Mapping[int, StoredSighting], books: M
             read.origin,
         ),
         suggestion="candidate" if read.sure_id or read.suggested_id else "title" if read.title or read.isbn else None,
+        sure=bool(row["sure"]),
     )
