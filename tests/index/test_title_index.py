@@ -40,7 +40,7 @@ def test_a_provisional_title_names_nothing_but_its_isbn_does(tmp_path):
 
 def test_an_empty_segment_answers_nothing(tmp_path):
     titles = index_of([], tmp_path)
-    assert (titles.shortlist(["dune"]), titles.with_isbn(DUNE), titles.word_uses(["dune"])) == ([], None, [(0, 0, 0)])
+    assert (titles.shortlist(["dune"]), titles.with_isbn(DUNE)) == ([], None)
 
 
 def test_a_file_cut_short_is_reported_as_a_damaged_index(tmp_path):

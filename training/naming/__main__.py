@@ -49,7 +49,7 @@ def main() -> None:
         real, others = gathered(args.data, args.cache or Path(scratch), Path(scratch), args.seed)
     rng = random.Random(args.seed)
     tried = variants(others, rng)
-    general = fit_weights(table_of(tried[::5], START), START)  # sees no real shelf, so leaving one out is fair
+    general = fit_weights(table_of(tried[::3], START), START)  # sees no real shelf, so leaving one out is fair
     table = table_of(tried + variants(real, rng), general)
     report(real, {owner: fit_weights(table, general, owner) for owner in {one.owner for one in real}}, rng)
     weights = json.dumps(fit_weights(table, general), indent=1)

@@ -17,7 +17,7 @@ from coverfinder.recognition.naming.transcript import Transcript
 from coverfinder.recognition.naming.weighing import Weighed, fitted
 from coverfinder.recognition.reading.lettering import Face
 
-RELATIVE_RATE = 0.05  # of each kind of near relative: about one book in four has some
+RELATIVE_RATE = 0.04  # of each kind of near relative, besides those listed: about one book in five has some
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Example:
     def offered(self, source: CatalogueSource, books: Sequence[Book], rng: random.Random) -> "Example":
         relatives = []
         for face, truth in zip(self.faces, self.truths, strict=True):
-            transcript = Transcript(face, source.word_uses)
+            transcript = Transcript(face)
             made = _relatives(truth, books, rng) if truth else []
             relatives.append([Weighed(one, fit(transcript, one.title, one.authors)) for one in made])
         return replace(self, candidates=[fitted(face, source) for face in self.faces], relatives=relatives)
@@ -81,7 +81,7 @@ def source_of(books: Sequence[Book], folder: Path) -> CatalogueSource:
 
 
 def _relatives(truth: Truth, books: Sequence[Book], rng: random.Random) -> list[Listing]:
-    """A sequel, a forerunner, a sister title, another volume, a namesake, and another book of the author's."""
+    """A sequel, a forerunner, a sister title, other volumes, a namesake, and another book of the author's."""
     parts = split_title(truth.title)
     words, other = parts.main.split(), rng.choice(books)
     word = max(split_title(other.title).main.split() or ["more"], key=len)
@@ -91,6 +91,7 @@ def _relatives(truth: Truth, books: Sequence[Book], rng: random.Random) -> list[
         " ".join(rng.choice([words[:place], words[place + 1 :]])),
         " ".join([*words[:place], word, *words[place + 1 :]]),
         f"{parts.main}, Vol. {rng.randint(1, 12)}",
+        parts.main if parts.volume else f"{parts.main} {rng.randint(2, 5)}",
         other.title,
     ]
     made = [Truth(title, truth.authors) for title in titles if len(title) > 3]

@@ -18,7 +18,7 @@ NAMES = ("bias", *Features._fields, *Setting._fields)
 START: Weights = dict.fromkeys(NAMES, 0.0) | {"bias": -8, "title_share": 6, "title_evidence": 2, "surname": 3}
 
 _LISTED_SHARES = (1.0, 1.0, 0.9, 0.6, 0.2, 0.0)  # of a shelf's books, in the catalogues that it is tried against
-_TRUST = {"rendered": 0.25, "text": 0.08}  # beside a real shelf's face; the labels of the text are noisy
+_TRUST = {"rendered": 0.6, "text": 0.2}  # beside a real shelf's face; the labels of the text are noisy
 _RIDGE = 0.05
 
 
@@ -33,7 +33,12 @@ class Table:
 
 
 def variants(examples: Sequence[Example], rng: random.Random) -> list[Example]:
-    return [example.thinned(share, RELATIVE_RATE, rng) for example in examples for share in _LISTED_SHARES]
+    """Each example against several catalogues. Real shelves are few, and meet them all."""
+    return [
+        example.thinned(share, RELATIVE_RATE, rng)
+        for example in examples
+        for share in (rng.sample(_LISTED_SHARES, 2) if example.owner in _TRUST else _LISTED_SHARES)
+    ]
 
 
 def table_of(examples: Sequence[Example], weights: Weights) -> Table:
@@ -62,5 +67,5 @@ def fit_weights(table: Table, start: Weights, left_out: str | None = None) -> We
 
     against = {*Features._fields[features.FIRST_AGAINST :], *Setting._fields[neighbours.FIRST_AGAINST :], "bias"}
     bounds = [(None, 0) if name in against else (0, None) for name in NAMES]
-    best = minimize(loss, [start[name] for name in NAMES], jac=True, bounds=bounds, options={"ftol": 1e-6})
+    best = minimize(loss, [start[name] for name in NAMES], jac=True, bounds=bounds)
     return dict(zip(NAMES, best.x.round(3).tolist(), strict=True))

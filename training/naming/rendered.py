@@ -16,8 +16,8 @@ from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.geometry import rectangle
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.pyramid import Pyramid
-from coverfinder.recognition.naming.known_words import IMPRINTS
-from coverfinder.recognition.reading.lines import FaceReader
+from coverfinder.recognition.naming.proposals.word_classes import IMPRINTS
+from coverfinder.recognition.reading.faces import read_faces
 from coverfinder.recognition.reading.networks import Networks
 from training.naming.examples import Example, Truth
 
@@ -52,7 +52,7 @@ def rendered_shelves(books: Sequence[Book], shelves: int, networks: Networks, rn
         photo = Photo(as_jpeg(Image.fromarray((pixels + noise).clip(0, 255).astype(np.uint8))))
         edges = np.cumsum([0, *(spine.shape[1] for spine in spines)])
         quads = [scale * (rectangle(right - left, _LENGTH_PX) + np.array([left, 0])) for left, right in pairwise(edges)]
-        faces = FaceReader(networks, Pyramid(photo)).read_all(quads)
+        faces = read_faces(networks, Pyramid(photo), quads)
         yield Example("rendered", faces, [Truth(book.title, book.authors) for book in shelved])
 
 

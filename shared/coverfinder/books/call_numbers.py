@@ -29,7 +29,8 @@ _FORMS = [
     (likeness, re.compile(rf"(?<!\S)(?:{pattern})"))
     for likeness, pattern in (
         (Likeness.UNMISTAKABLE, rf"[A-Z]{{1,3}} ?\d{{1,4}}(?: ?\. ?\d{{1,4}})?(?:{_CUTTER}){{1,3}}{_YEAR}{_COPY}"),
-        (Likeness.UNMISTAKABLE, rf"{_COLLECTION}\d{{1,3}}{_FACETS}+{_MARK}(?:{_YEAR})?{_COPY}"),
+        (Likeness.UNMISTAKABLE, rf"{_COLLECTION}(?=\d{{3}}|[\d.]+\()\d{{1,3}}{_FACETS}+{_MARK}(?:{_YEAR})?{_COPY}"),
+        (Likeness.PLAIN, rf"{_COLLECTION}\d{{1,2}}{_FACETS}+{_MARK}(?:{_YEAR})?{_COPY}"),
         (Likeness.UNMISTAKABLE, r"[A-Z]{1,2}\d{2,3}\.\d{1,4}(?:[ /]\d{1,4}\b)+"),
         (Likeness.PLAIN, rf"[A-Z]{{1,3}} ?\d{{1,4}}(?: ?\. ?\d{{1,4}})?(?:{_CUTTER}){{1,3}}{_COPY}"),
         (Likeness.PLAIN, rf"{_COLLECTION}\d{{2,3}}{_MARK}(?:{_YEAR})?{_COPY}"),

@@ -1,11 +1,10 @@
-"""An inverted index from fragments of titles and surnames to books. Needs NumPy only.
+"""An inverted index from fragments of titles and names to books. Needs NumPy only.
 
 A fragment is four bytes of folded UTF-8 with the spaces taken out. It survives the letters and spaces that a reading
 gets wrong, and spans two characters of Chinese.
 """
 
 import zlib
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -19,16 +18,10 @@ from coverfinder.index.arrays import open_array
 
 _MAX_POSTINGS = 30_000  # read for one query in one segment, rarest fragments first
 _MAX_INDEXED_LETTERS = 120
+_MAX_SUBTITLE_LETTERS = 32
+_LEAST_SCORE = 0.3  # of the best one's, for a work to be worth comparing
 _MAX_EDITIONS = 6  # of one work in a shortlist
 _AUTHORS_INDEXED = 2
-
-
-class WordUse(NamedTuple):
-    """How often the catalogue has a word in each role."""
-
-    title: int
-    given_name: int
-    surname: int
 
 
 class _Segment(NamedTuple):
@@ -36,53 +29,44 @@ class _Segment(NamedTuple):
 
     ids: np.ndarray  # (rows,) int64
     works: np.ndarray  # (rows,) int64
-    sizes: np.ndarray  # (rows,) float32, how many fragments the row has
+    sizes: np.ndarray  # (rows,) float32, about how many fragments its title and surname have
     fragments: np.ndarray  # (f,) uint32, sorted
     starts: np.ndarray  # (f + 1,) int64, into `postings`
     postings: np.ndarray  # uint32 rows
     isbns: np.ndarray  # (i,) int64, sorted
     isbn_rows: np.ndarray  # (i,) int64
-    words: np.ndarray  # (w,) uint32 checksums, sorted
-    word_uses: np.ndarray  # (w, 3) int32, as in `WordUse`
 
 
 def write_titles(books: Sequence[Book], folder: Path) -> None:
     """Write one immutable segment, with a row for each book in the order given."""
     texts: list[str] = []
     text_rows: list[int] = []
-    uses: tuple[Counter[str], ...] = (Counter(), Counter(), Counter())
+    sizes = np.zeros(len(books), np.float32)
     for row, book in enumerate(books):
         if book.provisional:
             continue
-        main = split_title(book.title).main
+        parts = split_title(book.full_title)
+        main = without_article(parts.main)[:_MAX_INDEXED_LETTERS]
         surnames = [surname(author) for author in book.authors[:_AUTHORS_INDEXED]]
-        own = [without_article(main)[:_MAX_INDEXED_LETTERS], *surnames]
+        own = [main, *surnames, *map(fold, book.authors[:1]), parts.subtitle[:_MAX_SUBTITLE_LETTERS]]
         texts += own
         text_rows += [row] * len(own)
-        uses[0].update(main.split())
-        if surnames and (given := fold(book.authors[0]).partition(" ")[0]) != surnames[0]:
-            uses[1][given] += 1
-        uses[2].update(surnames)
+        sizes[row] = len("".join([main, *surnames[:1]]).replace(" ", "").encode())
     fragments, sources = _fragments(texts)
     pairs = _distinct(fragments.astype(np.uint64) << np.uint64(32) | np.array(text_rows, np.uint64)[sources])
     fragments, postings = (pairs >> np.uint64(32)).astype(np.uint32), pairs.astype(np.uint32)
     starts = np.flatnonzero(_is_first(fragments))
     isbns = np.array([int(book.isbn or 0) for book in books], np.int64)
     isbn_rows = np.argsort(isbns, kind="stable")[np.count_nonzero(isbns == 0) :]
-    words = list(set().union(*uses))
-    checksums = _checksums(words)
-    order = np.argsort(checksums)
     segment = _Segment(
         ids=np.array([book.id for book in books], np.int64),
         works=np.array([book.work_id for book in books], np.int64),
-        sizes=np.bincount(postings, minlength=len(books)).astype(np.float32),
+        sizes=sizes,
         fragments=fragments[starts],
         starts=np.append(starts, len(postings)),
         postings=postings,
         isbns=isbns[isbn_rows],
         isbn_rows=isbn_rows,
-        words=checksums[order],
-        word_uses=np.array([[use.get(word, 0) for word in words] for use in uses], np.int32).T[order],
     )
     folder.mkdir(parents=True, exist_ok=True)
     for name, array in segment._asdict().items():
@@ -110,8 +94,9 @@ class TitleIndex:
             for entry in _best_rows(segment, alive, starts, ends, rarity, 8 * works)
         ]
         editions: dict[int, list[int]] = {}
-        for _, work, book_id in sorted(found):
-            if work in editions or len(editions) < works:
+        found.sort()
+        for score, work, book_id in found:
+            if work in editions or (len(editions) < works and score < _LEAST_SCORE * found[0][0]):
                 editions.setdefault(work, []).append(book_id)
         return [self._book(book_id) for ids in editions.values() for book_id in ids[:_MAX_EDITIONS]]
 
@@ -122,14 +107,6 @@ class TitleIndex:
                 if alive[row]:
                     return self._book(int(segment.ids[row]))
         return None
-
-    def word_uses(self, words: Sequence[str]) -> list[WordUse]:
-        """For each folded word. Deleted books still count: this is only a guide to what is a name."""
-        checksums, uses = _checksums(words), np.zeros((len(words), 3), int)
-        for segment, _ in self._parts:
-            places, present = _look_up(segment.words, checksums)
-            uses[present] += segment.word_uses[places[present]]
-        return [WordUse(*use) for use in uses.tolist()]
 
 
 def _file(folder: Path, name: str) -> Path:
@@ -200,7 +177,7 @@ def _best_rows(
     hits = np.sort(rows.astype(np.int64) << 32 | np.repeat(order, lengths[order]))
     firsts = np.flatnonzero(_is_first(hits >> 32))
     rows = hits[firsts] >> 32
-    scores = np.add.reduceat(rarity[hits & 0xFFFFFFFF], firsts) / np.sqrt(segment.sizes[rows] + 4) * alive[rows]
+    scores = np.add.reduceat(rarity[hits & 0xFFFFFFFF], firsts) / np.sqrt(segment.sizes[rows] + 2) * alive[rows]
     best = np.argpartition(-scores, min(count, len(scores) - 1))[:count]
     best = best[scores[best] > 0]
     works, ids = segment.works[rows[best]], segment.ids[rows[best]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -12,7 +13,7 @@ from coverfinder.photos.areas import share_inside
 from coverfinder.photos.geometry import as_corners, project, rectangle, side_lengths
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.pyramid import Pyramid
-from coverfinder.recognition.naming.choosing import Naming, name_faces
+from coverfinder.recognition.naming.choosing import Naming, is_surely_listed, name_faces
 from coverfinder.recognition.naming.from_reference import ReferenceProposal, propose_from_reference, with_proposal
 from coverfinder.recognition.naming.proposals.of_faces import propose_shelf
 from coverfinder.recognition.naming.proposals.proposing import Proposal
@@ -21,7 +22,7 @@ from coverfinder.recognition.naming.reference_sources import ReferenceSource
 from coverfinder.recognition.naming.together import Homographies, combine
 from coverfinder.recognition.outlines.outliner import Outliner
 from coverfinder.recognition.reading.barcodes import Code, distinct, printed_isbns, read_barcodes
-from coverfinder.recognition.reading.faces import read_faces, read_frame
+from coverfinder.recognition.reading.faces import read_faces
 from coverfinder.recognition.reading.lettering import Face
 from coverfinder.recognition.reading.networks import Networks
 from coverfinder.recognition.results import SURE, Findings, Match, Unknown
@@ -50,19 +51,20 @@ class SpineRecogniser:
         self._networks = Networks(models, threads)
         self._outliner = Outliner(threads)
 
-    def read(self, photo: Photo, explained: Sequence[Match] = ()) -> PhotoText:
-        """Everything but the `explained` books, which were found by sight."""
+    def read(self, photo: Photo, explained: Sequence[Match] = (), titles: TitleIndex | None = None) -> PhotoText:
+        """Everything but the `explained` books, which were found by sight. What `titles` has is read no further."""
         taken = [np.array(match.corners) for match in explained]
         pyramid = Pyramid(photo)
         quads = [outline.quad for outline in self._outliner.find(pyramid)]
         free = [quad for quad in quads if sum(share_inside(quad, other) for other in taken) < _TAKEN_SHARE]
-        faces = read_faces(self._networks, pyramid, free)
+        faces = read_faces(self._networks, pyramid, free, titles and partial(is_surely_listed, titles=titles))
+        frame = rectangle(photo.width, photo.height)
         lettered = any(face.legible_letters > _TITLE_LETTERS for face in faces)
-        close_up = None if taken or lettered or len(faces) > 2 else read_frame(self._networks, pyramid)
+        close_up = None if taken or lettered or len(faces) > 2 else read_faces(self._networks, pyramid, [frame])[0]
         lines = [line for face in (*faces, close_up) if face for line in face.lines]
         codes = distinct(read_barcodes(pyramid) + printed_isbns(lines))
         codes = [code for code in codes if not any(_holds(quad, code) for quad in taken)]
-        return PhotoText(rectangle(photo.width, photo.height), faces, codes, explained, close_up)
+        return PhotoText(frame, faces, codes, explained, close_up)
 
     def name(self, reading: PhotoText, titles: TitleIndex, reference: Reference | None = None) -> Findings:
         return _findings(reading, _namings(reading, titles), titles, reference)

@@ -110,7 +110,7 @@ class Finder:
     def _find_by_lettering(self, index: Index, views: Sequence[_View], alignments: Alignments) -> None:
         readings = []
         for view in views:
-            readings.append(self._spines.read(view.photo, view.found.matches))
+            readings.append(self._spines.read(view.photo, view.found.matches, index.table.titles))
             if len(views) > 1:
                 view.photo.release()  # a burst of full-size photos would fill the worker's memory
         if len(views) > 1:

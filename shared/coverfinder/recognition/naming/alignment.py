@@ -12,8 +12,8 @@ import numpy as np
 from coverfinder.retrieval.compiled import compiled
 
 UNSEEN = 0.012  # the probability of a letter that the reader gave none to, in any column
+OVERLOOKED = 0.04  # of a blank where the reader saw a letter
 
-_OVERLOOKED = 0.04  # of a blank where the reader saw a letter
 _LOST = 0.1  # of a letter that has no column at all
 _LOOK_ALIKE = 0.4  # the share of its probability that "1" lends to "l"
 _MID_WORD = 0.08  # of a stretch that starts or ends inside a word, of the field or of the reading
@@ -65,7 +65,7 @@ def _align(
     fields: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     length, count = len(codes), len(letters)
-    blanks, emissions = np.full(length, _OVERLOOKED), np.full((length, count), UNSEEN)
+    blanks, emissions = np.full(length, OVERLOOKED), np.full((length, count), UNSEEN)
     for t in range(length):
         for k in range(codes.shape[1]):
             if codes[t, k] == 0:

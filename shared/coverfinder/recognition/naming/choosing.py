@@ -12,11 +12,12 @@ from coverfinder.recognition.naming.proposals.proposing import Proposal
 from coverfinder.recognition.naming.recutting import recut
 from coverfinder.recognition.naming.sources import CatalogueSource
 from coverfinder.recognition.naming.spelling import worth
-from coverfinder.recognition.naming.weighing import MATCH_PROBABILITY, Weighed, among_neighbours
+from coverfinder.recognition.naming.weighing import MATCH_PROBABILITY, Weighed, among_neighbours, by_itself, fitted
 from coverfinder.recognition.reading.lettering import Face
 from coverfinder.recognition.results import Candidate, Match, Unknown
 
 _CANDIDATES = 3
+_SETTLED = 0.8
 _SHELF_SPINES = 4
 _UNIQUE_TITLE_LETTERS = 15
 
@@ -59,6 +60,12 @@ def name_faces(faces: Sequence[Face], titles: TitleIndex) -> list[Naming]:
         # Nothing shows that these are books at all, and many a street sign is also a title.
         weighed = [[_doubted(one) for one in found] for found in weighed]
     return list(map(Naming.of, faces, weighed))
+
+
+def is_surely_listed(face: Face, titles: TitleIndex) -> bool:
+    """Whether to read more of the face would be a waste."""
+    found = by_itself(fitted(face, CatalogueSource(titles)))
+    return bool(found) and found[0].probability > _SETTLED and found[0].fit.features.title_whole > 0.5
 
 
 def _doubted(one: Weighed[Book]) -> Weighed[Book]:

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from coverfinder.books.titles import number
 from coverfinder.recognition.naming.alignment import UNSEEN, align
-from coverfinder.recognition.naming.known_words import CONNECTIVES, SMALL_WORDS, VOLUME_WORDS
+from coverfinder.recognition.naming.proposals.word_classes import CONJUNCTIONS, PREPOSITIONS, SMALL_WORDS, VOLUME_WORDS
 from coverfinder.recognition.naming.spelling import Term, Wording, worth
 from coverfinder.recognition.naming.transcript import ReadWord, Transcript
 
-_PART_WORDS = VOLUME_WORDS - {"book", "no"}
+_CONNECTIVES = {word for word in PREPOSITIONS | CONJUNCTIONS if len(word) > 1} - {"by"}
+_PART_WORDS = VOLUME_WORDS - {"book", "livre", "libro", "livro", "no", "n", "nr"}
 _SEEN = 0.3  # a letter of this probability is there
 
 
@@ -25,10 +26,9 @@ class Features(NamedTuple):
     title_evidence: float = 0  # the log of the title's log-likelihood ratio
     title_share: float = 0
     title_whole: float = 0
-    title_prominence: float = 0  # its size beside the largest lettering
+    rare_words: float = 0  # found whole, in any field
     surname: float = 0
     given_name: float = 0
-    title_with_author: float = 0
     authorless: float = 0  # none is listed, so none can be missed
     subtitle: float = 0
     series: float = 0
@@ -52,7 +52,8 @@ class Features(NamedTuple):
     text_runs_on: float = 0  # in a reading that has no layout
     connective_left: float = 0
     large_words_left: float = 0
-    outshone: float = 0
+    unclear_words_left: float = 0  # beside the length of the title: they may be the real one
+    another_title: float = 0  # hardly a word of this one is there, and others clearly are
     other_author: float = 0
     words_in_place_of_author: float = 0
     other_volume: float = 0
@@ -71,7 +72,7 @@ class Comparison:
         self._transcript, self._wording = transcript, wording
         alignment = align(transcript.frames, wording.spelling)
         self._columns, self._owners = alignment.columns.tolist(), alignment.owners.tolist()
-        self._title_score = float(alignment.scores[0])
+        self._title_score, self.score = float(alignment.scores[0]), float(alignment.scores.sum())
         self._seen = [
             min(math.log(p / UNSEEN) / math.log(_SEEN / UNSEEN), 1.0) if p else 0.0
             for p in alignment.probabilities.tolist()
@@ -93,7 +94,7 @@ class Comparison:
             **authors,
             **left,
             **self._volume(),
-            title_with_author=title["title_share"] ** 2 * min(authors["surname"] + authors["given_name"] / 2, 1),
+            another_title=max(1 - 3 * title["title_share"], 0) * self._plain_words_left(),
             words_replaced=min(title["words_lost"], 1) * min(left["line_runs_on"] + left["phrase_runs_on"], 1),
         )
 
@@ -104,6 +105,16 @@ class Comparison:
     def _letters_found(self, terms: Sequence[Term]) -> float:
         return sum(worth(term.text) * self._found(term) for term in terms)
 
+    def _plain_words_left(self) -> float:
+        """From 0 to 1, for three that are clear and neither names nor small."""
+        words = [(word, share) for word, share in self._left.items() if word.text not in SMALL_WORDS]
+        return min(
+            sum(share * word.clarity for word, share in words if word.name < 0.5 and worth(word.text) > 3) / 3, 1
+        )
+
+    def _is_spelt(self, word: ReadWord) -> bool:
+        return word.text in self._wording.words or all(self._owners[column] >= 0 for column in word.columns)
+
     def _words_of(self, terms: Sequence[Term]) -> list[ReadWord]:
         at = self._transcript.word_at
         return list(dict.fromkeys(at[c] for term in terms for c in self._columns[term.letters] if c in at))
@@ -111,7 +122,7 @@ class Comparison:
     def _title(self) -> dict[str, float]:
         wording, words, at = self._wording, self._title_words, self._transcript.word_at
         found = dict(zip(wording.title, self.title_found, strict=True))
-        lost = min(sum(max(1 - share / 0.6, 0) for share in found.values()), 3)
+        lost = min(sum(max(1 - share / 0.3, 0) for share in found.values()), 3)
         every = self._transcript.words
         clear = sum(word.clarity * len(word.text) for word in every) / max(sum(len(word.text) for word in every), 1)
         contradicted = sum(
@@ -121,16 +132,15 @@ class Comparison:
             if column in at
         )
         places = [max(self._columns[term.letters]) for term, share in found.items() if share > 0.3]
-        largest = max((word.size for word in every if len(word.text) > 2 and word.clarity > 0.3), default=0.0)
         other_name = any(word.name > 0.8 and share > 0.5 for word, share in self._left.items())
         named = self._letters_found(wording.surnames) < 2 if wording.surnames else not other_name
         return {
             "title_evidence": math.log1p(min(self._title_score, 60) / 4),
             "title_share": self._letters_found(wording.title) / max(sum(worth(term.text) for term in found), 1),
-            "title_whole": min(found.values(), default=0) ** 2,
-            "title_prominence": self._size / max(largest, self._size) if words else 0,
+            "title_whole": min(found.values(), default=0) ** 2 * min(0.4 + self._letters_found(wording.title) / 10, 1),
+            "rare_words": math.log1p(sum(word.rarity for word in every if self._is_spelt(word))),
             "words_lost": lost,
-            "words_lost_though_clear": min(lost, 1.5) * clear**4,
+            "words_lost_though_clear": min(lost, 1.5) * (clear * (1 - self._transcript.face.unread)) ** 4,
             "small_words_lost": min(sum(1 - self._found(t) for t in wording.small_words if t.text != "and"), 2),
             "number_lost": max((1 - share for term, share in found.items() if _is_numbered(term.text)), default=0),
             "letters_contradicted": min(5 * contradicted / max(self._letters_found(wording.title), 4), 2),
@@ -159,15 +169,18 @@ class Comparison:
         phrases, lines = {word.phrase for word in self._title_words}, {word.line for word in self._title_words}
         beside = {word for a, b in pairwise(words) if a.phrase == b.phrase for word in (a, b) if a in own or b in own}
         sums = dict.fromkeys(("word_runs_on", "line_runs_on", "phrase_runs_on", "text_runs_on", "connective_left"), 0.0)
-        large = outshone = names = others = unexplained = 0.0
+        large = unclear = names = others = unexplained = 0.0
         for word, share in self._left.items():
             letters = share * worth(word.text) * word.clarity
             unexplained += letters * word.size
             amount, size = min(letters / 5, 1) ** 1.5, min(word.size / self._size, 2)
-            if word in own:
+            unclear += share * worth(word.text) * (1 - word.clarity) * min(size, 1)
+            if word.text[-1] == "+" and not any("+" in own_word for own_word in wording.words):
+                sums["word_runs_on"] += 1
+            elif word in own:
                 sums["word_runs_on"] += min(letters / 3, 1)
             elif word.text in SMALL_WORDS:
-                sums["connective_left"] += share * word.clarity * (word.text in CONNECTIVES and word in beside)
+                sums["connective_left"] += share * word.clarity * (word.text in _CONNECTIVES and word in beside)
             elif not word.text.isdigit() and word.text not in VOLUME_WORDS:
                 names, others = names + amount * word.name**2, others + amount
                 amount *= min(max((0.9 - word.name) / 0.4, 0), 1)
@@ -177,14 +190,13 @@ class Comparison:
                     sums["line_runs_on" if word.line in lines and word in beside else "phrase_runs_on"] += amount
                 else:
                     large += amount * size**2
-                outshone = max(outshone, amount * max(size - 1, 0))
         ink = sum(worth(word.text) * word.clarity * word.size for word in words if not word.is_printing)
         author_missed = bool(wording.surnames) * max(1 - 2.5 * surname, 0)
         subtitle_missed = bool(wording.subtitle) and self._letters_found(wording.subtitle) < 3
         return {
             **{name: min(total, 1.5) for name, total in sums.items()},
             "large_words_left": math.log1p(large),
-            "outshone": outshone,
+            "unclear_words_left": min(unclear / (self._letters_found(wording.title) + 4), 1.5),
             "other_author": author_missed * min(names, 1.5),
             "words_in_place_of_author": author_missed * min(others, 1.5),
             "title_is_series": subtitle_missed * min(others - names, 3) / 3,

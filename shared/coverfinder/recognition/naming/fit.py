@@ -24,6 +24,7 @@ def fitted_weights() -> Weights:
 class Fit:
     wording: Wording
     features: Features
+    score: float  # the log-likelihood ratio of all its letters that were found
     title_found: Sequence[float]  # from 0 to 1 for each term of `wording.title`
 
     @property
@@ -42,7 +43,7 @@ class Fit:
             return "volume"
         if features.other_author > 1.0:
             return "author"
-        if features.words_replaced > 0.9 and features.words_lost_though_clear > 0.8:
+        if min(features.words_replaced, features.words_lost_though_clear) > 0.8 or features.another_title > 0.9:
             return "title"
         return None
 
@@ -50,4 +51,4 @@ class Fit:
 def fit(transcript: Transcript, title: str, authors: Sequence[str]) -> Fit:
     wording = wording_of(title, tuple(authors))
     comparison = Comparison(transcript, wording)
-    return Fit(wording, comparison.features(), comparison.title_found)
+    return Fit(wording, comparison.features(), comparison.score, comparison.title_found)

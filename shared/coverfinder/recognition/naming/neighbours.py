@@ -24,6 +24,7 @@ class Setting(NamedTuple):
     copy_beside: float = 0
 
     named_elsewhere: float = 0  # a face that is not beside this one fits the book better
+    outdone: float = 0  # by how much a rival accounts for more of this face
 
 
 FIRST_AGAINST = Setting._fields.index("named_elsewhere")
@@ -59,6 +60,7 @@ class Shelf:
             else:
                 author = max(author, probability * bool(_surnames(fit) & _surnames(theirs)))
                 series = max(series, probability * _likeness(fit, theirs))
+        author *= max(1 - 2 * fit.features.surname, 0)  # a neighbour adds nothing to a name that is printed
         return Setting(math.log((listed + 1) / (others - listed + 1)), author, series, copy, elsewhere)
 
     def _neighbours(self, number: int) -> list[int]:

@@ -14,6 +14,7 @@ from coverfinder.recognition.naming.weighing import Weighed, by_itself, fitted
 from coverfinder.recognition.reading.lettering import Face, main_direction
 from coverfinder.recognition.results import SURE
 
+_PROBABLE = 0.6
 _LIKELY = 0.3  # by itself; its neighbours may then make it a name
 
 
@@ -73,9 +74,9 @@ def _split(whole: Piece[Record], source: Source[Record]) -> list[Piece[Record]]:
         share = ((start + end) / 2 - (a + d) @ across / 2) / side_lengths(face.quad)[0]
         top, bottom = a + share * (b - a), d + share * (c - d)
         left = Piece.of(Face.of(np.array([a, top, bottom, d]), before), source)
-        if left.probability > SURE:
+        if left.probability > _PROBABLE:
             right = Piece.of(Face.of(np.array([top, b, c, bottom]), after), source)
-            if right.probability > SURE:
+            if right.probability > _PROBABLE:
                 return [left, right]
     return [whole]
 

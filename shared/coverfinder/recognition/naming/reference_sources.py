@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from coverfinder.index.title_index import WordUse
 from coverfinder.recognition.naming.sources import Listing
 from coverfinder.reference.store import Reference
 from coverfinder.reference.works import ReferenceWork
@@ -25,9 +24,6 @@ class ReferenceSource:
     def listings(self, lines: Sequence[str]) -> list[Listing[ReferenceWork]]:
         return list(map(_listing, self.reference.find(lines, _SHORTLIST)))
 
-    def word_uses(self, words: Sequence[str]) -> list[WordUse]:
-        return [WordUse(title, 0, name) for title, name in self.reference.word_uses(words)]
-
 
 @dataclass(frozen=True)
 class SearchResults:
@@ -36,9 +32,6 @@ class SearchResults:
 
     def listings(self, lines: Sequence[str]) -> list[Listing[ReferenceWork]]:
         return list(map(_listing, self.works))
-
-    def word_uses(self, words: Sequence[str]) -> list[WordUse]:
-        return [WordUse(0, 0, 0)] * len(words)
 
 
 def _listing(work: ReferenceWork) -> Listing[ReferenceWork]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 from coverfinder.books.records import Book
-from coverfinder.index.title_index import TitleIndex, WordUse
+from coverfinder.index.title_index import TitleIndex
 
 Record = TypeVar("Record", covariant=True)
 
@@ -23,16 +23,10 @@ class Source(Protocol[Record]):
     def listings(self, lines: Sequence[str]) -> Sequence[Listing[Record]]:
         """A dozen or so that folded lines of text resemble, best first."""
 
-    def word_uses(self, words: Sequence[str]) -> Sequence[WordUse]:
-        """How often each folded word is in a title or a name; zeros if that is not known."""
-
 
 @dataclass(frozen=True)
 class CatalogueSource:
     titles: TitleIndex
 
     def listings(self, lines: Sequence[str]) -> list[Listing[Book]]:
-        return [Listing(book.title, book.authors, book.work_id, book) for book in self.titles.shortlist(lines)]
-
-    def word_uses(self, words: Sequence[str]) -> list[WordUse]:
-        return self.titles.word_uses(words)
+        return [Listing(book.full_title, book.authors, book.work_id, book) for book in self.titles.shortlist(lines)]

@@ -10,7 +10,7 @@ import numpy as np
 
 from coverfinder.books.titles import UNSPACED, fold, number, split_title, surname
 from coverfinder.recognition.naming.alignment import Spelling
-from coverfinder.recognition.naming.known_words import SMALL_WORDS
+from coverfinder.recognition.naming.proposals.word_classes import SMALL_WORDS
 
 LETTER_RARITY = 8.0  # about the perplexity of a letter, given the one before
 

@@ -1,7 +1,7 @@
 """A face made ready to be compared with many books: its columns in one row, and its words with their likely roles."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, pairwise
@@ -9,25 +9,25 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from coverfinder.books.titles import UNSPACED, fold, stated_volume, without_edition
-from coverfinder.index.title_index import WordUse
 from coverfinder.photos.boxes import quarter_turn
-from coverfinder.recognition.naming import known_words
 from coverfinder.recognition.naming.alignment import Frames
+from coverfinder.recognition.naming.proposals import word_classes
+from coverfinder.recognition.naming.proposals.lexicon import STEPS, lexicon
 from coverfinder.recognition.naming.spelling import shape_of, worth
 from coverfinder.recognition.reading.lettering import Face, Line
 from coverfinder.recognition.reading.letters import BLANK, Lattice
-
-WordUses = Callable[[Sequence[str]], Sequence[WordUse]]
 
 _SPACE, _PAUSE = ord(" "), ord("|")
 _PAUSES = "()（）[]【】:：|/•·"  # these end a phrase
 _TEMPER = 0.7  # the reader is too sure of itself on spines
 _WIDE_GAP = 3.6  # in steps from one letter to the next; an ordinary space takes under 3
 _SAME_SIZE = 1.32
-_LAST_WORDS = known_words.IMPRINTS | known_words.PRINTING_WORDS | known_words.CHINESE_CREDITS
+_ABOUT_PRINTING = word_classes.PUBLISHER_WORDS | word_classes.EDITION_WORDS | word_classes.GENRES | {"isbn"}
+_LAST_WORDS = _ABOUT_PRINTING | word_classes.IMPRINTS | {*word_classes.UNSPACED_CREDITS, *word_classes.UNSPACED_HELPERS}
+_STICKER_CUES = ("bestsell", "nowamajor", "motionpicture", "winnerof", "prizewinn", "signedcopy", "halfprice")
 _MAX_COLUMNS = 1500  # a back cover's blurb names no book
 _SPACE_IN_CHINESE = re.compile(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
-_WORD = re.compile(rf"[{UNSPACED}]|[^ |{UNSPACED}]+")
+_WORD = re.compile(rf"[{UNSPACED}]|[^ |+{UNSPACED}]+\+*|\++")
 
 
 @dataclass(eq=False)
@@ -40,12 +40,12 @@ class ReadWord:
     phrase: int  # words of one size that run on from each other
     is_printing: bool = False  # an imprint, an edition, a sticker or a label: about this copy, and not the work
     name: float = 0.0  # how likely it is to be part of a person's name
+    is_given_name: bool = False
+    rarity: float = 0.0  # from 0, for the commonest words, to 1
 
 
 class Transcript:
-    """`word_uses` tells names from the words of titles. Without it only well-known given names do."""
-
-    def __init__(self, face: Face, word_uses: WordUses | None = None) -> None:
+    def __init__(self, face: Face) -> None:
         self.face = face
         self.stated_volume = stated_volume(face.text)
         self.label_marks = [word for line in face.label for word in fold(line.text).split() if word.isalpha()]
@@ -61,11 +61,9 @@ class Transcript:
                 length += len(lattice.codes) + len(_BETWEEN_LINES.codes)
         self.frames = _frames(lattices or [_BETWEEN_LINES], self.words)
         self.word_at = {column: word for word in self.words for column in word.columns}
-        uses = word_uses([word.text for word in self.words]) if word_uses and self.words else None
-        for word, use in zip(self.words, uses or [WordUse(0, 0, 0)] * len(self.words), strict=True):
+        for word in self.words:
             word.is_printing = word.line >= len(face.lines)
-            if word.text.isalpha() and word.text not in known_words.SMALL_WORDS and len(word.text) > 2:
-                word.name = (use.given_name + use.surname + 0.25) / (sum(use) + 0.5)
+        _look_up(self.words)
         for _, phrase in groupby(self.words, lambda word: word.phrase):
             _mark_roles(list(phrase))
 
@@ -144,22 +142,35 @@ def _runs_on(before: Line, after: Line) -> bool:
     offset = b.centre - a.centre
     along_gap = abs(offset @ a.along) - (a.length + b.length) / 2
     across_gap = abs(offset @ quarter_turn(a.along)) - (a.height + b.height) / 2
-    slight = any(fold(line.text) in known_words.SMALL_WORDS for line in (before, after))
+    slight = any(fold(line.text) in word_classes.SMALL_WORDS for line in (before, after))
     return bool((slight or large < _SAME_SIZE * small) and along_gap < 0.1 * large and across_gap < 0.7 * large)
+
+
+def _look_up(words: Sequence[ReadWord]) -> None:
+    """Frequencies are on the Zipf scale. A mere name is about 2 commoner among names than in text."""
+    known = lexicon()
+    rows = known.rows([word.text for word in words])
+    zipfs, (given, family) = known.zipfs(rows, known.language_scores(rows)).tolist(), known.names[:, rows] / STEPS
+    for word, row, zipf, as_given, as_family in zip(words, rows, zipfs, given.tolist(), family.tolist(), strict=True):
+        word.rarity = min(max(6.5 - zipf, 0) / 4, worth(word.text) / 6, 1)
+        if word.text.isalpha() and word.text not in word_classes.SMALL_WORDS and len(word.text) > 2:
+            unlisted = 0.6 if len(word.text) < 12 else 0.2  # or else it is several words run together
+            word.name = 1 / (1 + 10 ** (zipf + 0.6 - max(as_given, as_family))) if row else unlisted
+            word.is_given_name = as_given > max(zipf + 0.8, 4.8)
 
 
 def _mark_roles(phrase: list[ReadWord]) -> None:
     texts = [word.text for word in phrase]
     whole = "".join(texts)
-    imprinted = sum(worth(text) for text in texts if text in known_words.IMPRINTS) > 0.6 * worth(whole)
-    about_printing = len(phrase) <= 3 and (texts[-1] in known_words.PRINTING_WORDS or texts[0] == "isbn")
-    sticker = len(phrase) <= 7 and any(cue in whole for cue in known_words.STICKER_CUES)
-    published = any(cue in whole for cue in known_words.CHINESE_PUBLISHERS)
+    imprinted = sum(worth(text) for text in texts if text in word_classes.IMPRINTS) > 0.6 * worth(whole)
+    about_printing = len(phrase) <= 3 and (texts[-1] in _ABOUT_PRINTING or texts[0] == "isbn")
+    sticker = len(phrase) <= 7 and any(cue in whole for cue in _STICKER_CUES)
+    published = any(cue in whole for cue in word_classes.UNSPACED_PUBLISHERS)
     rest = _WORD.findall(without_edition(_SPACE_IN_CHINESE.sub("", " ".join(texts))))
     for word in phrase:
         word.is_printing |= imprinted or about_printing or sticker or published or word.text not in rest
     phrase[-1].is_printing |= texts[-1] in _LAST_WORDS
     for word, after in pairwise(phrase):
-        initial = len(word.text) == 1 and word.text.isalpha() and worth(word.text) == 1 and after.name > 0.4
-        if (word.text in known_words.GIVEN_NAMES and (after.name or len(after.text) == 1)) or initial:
-            word.name, after.name = max(word.name, 0.9), max(after.name, 0.9 if after.name > 0.4 else 0.6)
+        initial = worth(word.text) == 1 and word.text.isalpha() and after.name > 0.4
+        if initial or (word.is_given_name and (after.name or len(after.text) == 1)):
+            word.name, after.name = max(word.name, 0.9), max(after.name, 0.9 if after.name > 0.1 else 0.5)

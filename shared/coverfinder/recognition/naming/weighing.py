@@ -17,6 +17,7 @@ from coverfinder.recognition.reading.lettering import Face
 MATCH_PROBABILITY = 0.7
 
 _LEAST_SHARE = 0.3  # of the title or of a surname, for a book to be a candidate at all
+_LEAST_EVIDENCE = 1.1  # about four letters: an author alone, or a scrap, names no book
 _CONTRADICTED = 0.0  # log-odds: never a name, but still offered
 _NEVER_SURE = 2.0  # odds of 88%
 
@@ -37,7 +38,7 @@ def fitted(face: Face, source: Source[Record]) -> list[Weighed[Record]]:
     """Whatever the source lists that the face may show, in the source's order and not yet weighed."""
     if not face.lines:
         return []
-    transcript = Transcript(face, source.word_uses)
+    transcript = Transcript(face)
     listings: dict[tuple[str, tuple[str, ...]], Listing[Record]] = {}
     for listing in source.listings(transcript.lines):
         listings.setdefault((listing.title, listing.authors), listing)
@@ -52,7 +53,7 @@ def by_itself(found: Sequence[Weighed[Record]], weights: Weights | None = None) 
     for one in sorted(found, key=lambda one: -one.fit.weighted(weights) - one.listing.prior):
         if not any(_may_be_one_work(one.fit, other.fit) for other in works.values()):
             works.setdefault(one.listing.work, one)
-    return _shared_out(list(works.values()), [Setting()] * len(works), weights)
+    return _shared_out(list(works.values()), [Setting(outdone=x) for x in _outdone(list(works.values()))], weights)
 
 
 def among_neighbours(
@@ -67,7 +68,15 @@ def among_neighbours(
 
 def settings(faces: Sequence[Face], alone: Sequence[Sequence[Weighed[Record]]]) -> list[list[Setting]]:
     shelf = Shelf(faces, [(own[0].fit, own[0].probability) if own else None for own in alone])
-    return [[shelf.setting(number, one.fit) for one in own] for number, own in enumerate(alone)]
+    return [
+        [shelf.setting(number, one.fit)._replace(outdone=x) for one, x in zip(own, _outdone(own), strict=True)]
+        for number, own in enumerate(alone)
+    ]
+
+
+def _outdone(own: Sequence[Weighed[Record]]) -> list[float]:
+    best = max((one.fit.score for one in own), default=0.0)
+    return [math.log1p((best - one.fit.score) / 4) for one in own]
 
 
 def _shared_out(own: Sequence[Weighed[Record]], around: Sequence[Setting], weights: Weights) -> list[Weighed[Record]]:
@@ -83,7 +92,9 @@ def _shared_out(own: Sequence[Weighed[Record]], around: Sequence[Setting], weigh
 def _ceiling(fit: Fit) -> float:
     """What no prior and no neighbour may outweigh."""
     features = fit.features
-    if fit.contradicts or features.title_share < _LEAST_SHARE or features.volume_unseen:
+    if fit.contradicts or features.volume_unseen:
+        return _CONTRADICTED
+    if features.title_evidence + features.subtitle < _LEAST_EVIDENCE and features.title_share < 0.7:
         return _CONTRADICTED
     if features.title_is_name > 0.5 and fit.wording.subtitle and not features.subtitle:  # by them, and not about them
         return _CONTRADICTED

@@ -13,8 +13,11 @@ from coverfinder.recognition.reading.networks import DETECTION_STRIDE_PX, Networ
 
 SQUARISH = 1.5  # a shorter box does not show which way it runs
 
-_MARGIN = 0.08  # of the width, on each side: outlines are not exact
+_MARGIN, _WIDE_MARGIN = 0.08, 0.16  # of the width, on each side: outlines are not exact
 _MAX_ENLARGEMENT = 2.5
+_TILE_PX = 96
+_STEPS_A_WIDTH = 16
+_BUSY_STEP = 9  # grey levels from one step to the next
 
 
 def cropped(pyramid: Pyramid, quad: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -23,21 +26,44 @@ def cropped(pyramid: Pyramid, quad: np.ndarray, size: tuple[int, int]) -> np.nda
     return cv2.normalize(rectify(pixels, quad * scale, size), None, 0, 255, cv2.NORM_MINMAX)
 
 
-def find_lines(networks: Networks, pyramid: Pyramid, quad: np.ndarray, length_px: float) -> list[TextBox]:
-    """The lines whose middles lie in the quad, which is searched with its first side level and `length_px` long."""
+def find_lines(
+    networks: Networks, pyramid: Pyramid, quad: np.ndarray, length_px: float, again: bool = False
+) -> list[TextBox]:
+    """The lines whose middles lie in the quad, which is searched with its first side level and `length_px` long.
+
+    To look `again` is to look differently: wider, and in other contrast.
+    """
     length, width = side_lengths(quad)
-    margin = _MARGIN * min(length, width)
+    margin = (_WIDE_MARGIN if again else _MARGIN) * min(length, width)
     photo_from_book = cv2.getPerspectiveTransform(rectangle(length, width), quad.astype(np.float32))
     window = project(photo_from_book, rectangle(length + 2 * margin, width + 2 * margin) - margin)
     wanted = np.array(side_lengths(window)) * min(length_px / length, _MAX_ENLARGEMENT)
     size = tuple(np.maximum(np.ceil(wanted / DETECTION_STRIDE_PX - 0.25), 1).astype(int) * DETECTION_STRIDE_PX)
     photo_from_crop = cv2.getPerspectiveTransform(rectangle(*size), window)
     book = quad.astype(np.float32)
-    found = [
-        TextBox.around(project(photo_from_crop, box.quad)) for box in networks.detect(cropped(pyramid, window, size))
-    ]
-    own = [box for box in found if cv2.pointPolygonTest(book, box.centre.tolist(), True) > 0.15 * box.height]
-    return mended(own)
+    pixels = cropped(pyramid, window, size)
+    found = networks.detect(_evenly_lit(pixels) if again else pixels)
+    boxes = [TextBox.around(project(photo_from_crop, box.quad)) for box in found]
+    return mended([box for box in boxes if cv2.pointPolygonTest(book, box.centre.tolist(), True) > 0.1 * box.height])
+
+
+def unread_stretches(pyramid: Pyramid, spine: TextBox, read: Sequence[TextBox]) -> list[TextBox]:
+    """The parts of a spine, between the lines that were read, that have edges enough to be lettering."""
+    steps = max(round(spine.elongation * _STEPS_A_WIDTH), 1)
+    pixels = cropped(pyramid, spine.quad, (steps, _STEPS_A_WIDTH))[3:-3].astype(np.int16)
+    busy = np.abs(np.diff(pixels, axis=1, prepend=pixels[:, :1])).max(axis=2).mean(axis=0) > _BUSY_STEP
+    busy = cv2.morphologyEx(busy.view(np.uint8)[None], cv2.MORPH_CLOSE, np.ones((1, _STEPS_A_WIDTH + 1)))[0] > 0
+    for box in read:
+        ends = ((box.ink().quad - spine.centre) @ spine.along / spine.length + 0.5) * steps
+        busy[max(int(ends.min()), 0) : max(int(ends.max()), 0)] = False
+    runs = np.flatnonzero(np.diff(busy, prepend=False, append=False)).reshape(-1, 2)
+    return [spine.part((start - 2) / steps, (end + 2) / steps) for start, end in runs if end - start > _STEPS_A_WIDTH]
+
+
+def _evenly_lit(pixels: np.ndarray) -> np.ndarray:
+    """With the contrast of each part stretched by itself, in colour too: red on orange is as faint as grey on grey."""
+    tiles = np.maximum(np.array(pixels.shape[1::-1]) // _TILE_PX, 1)
+    return cv2.merge([cv2.createCLAHE(3.0, tuple(tiles)).apply(plane) for plane in cv2.split(pixels)])
 
 
 def mended(boxes: Sequence[TextBox]) -> list[TextBox]:

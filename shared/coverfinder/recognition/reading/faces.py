@@ -1,23 +1,158 @@
-"""From a photo's outlines to its books' faces, each read."""
+"""From a photo's outlines to its books' faces, each read.
 
-from collections.abc import Sequence
+Every book gets a quick look. One that this leaves in doubt gets a second, which costs about as much again.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from coverfinder.photos.geometry import rectangle
+from coverfinder.base.threads import in_threads
+from coverfinder.photos.areas import overlap, share_inside
+from coverfinder.photos.boxes import TextBox, axis_of, quarter_turn
+from coverfinder.photos.geometry import side_lengths
 from coverfinder.photos.pyramid import Pyramid
+from coverfinder.recognition.reading.detection import SQUARISH, find_lines, unread_stretches, with_spaced_letters_joined
 from coverfinder.recognition.reading.labels import with_labels
-from coverfinder.recognition.reading.lettering import Face
-from coverfinder.recognition.reading.lines import FaceReader
+from coverfinder.recognition.reading.lettering import Face, Line, best_of, from_top
+from coverfinder.recognition.reading.lines import DOWN, RIGHT, Attempt, LineReader
 from coverfinder.recognition.reading.networks import Networks
 
+IsSettled = Callable[[Face], bool]  # whether enough was read for the caller's purpose
 
-def read_faces(networks: Networks, pyramid: Pyramid, quads: Sequence[np.ndarray]) -> list[Face]:
-    """A face for each quad, in order."""
-    reader = FaceReader(networks, pyramid)
-    return with_labels(reader.read_all(quads), reader.read_closely)
+# The length of a spine, a cover or the place of a label, when lines are looked for on it.
+_SPINE_PX, _SPINE_AGAIN_PX, _COVER_PX, _LABEL_PX = 576, 768, 512, 384
+_MIN_HEIGHT_PX = 8
+_LINES_A_PHOTO = 2000  # a wall of books has about a thousand
+_LINES_A_BOOK = 40
+_TEACHERS = 2
+_ENOUGH_LETTERS = 14
 
 
-def read_frame(networks: Networks, pyramid: Pyramid) -> Face:
-    """The whole photo as one face, for a book so near that its edges are out of the frame."""
-    return FaceReader(networks, pyramid).read_all([rectangle(*pyramid.size)])[0]
+def read_faces(
+    networks: Networks, pyramid: Pyramid, quads: Sequence[np.ndarray], is_settled: IsSettled | None = None
+) -> list[Face]:
+    """A face for each quad, in order.
+
+    Books are read in growing batches, each of which shows which way the next are likely to run. So the result never
+    depends on the number of threads.
+    """
+    most_lines = min(_LINES_A_BOOK, _LINES_A_PHOTO // max(len(quads), 1) + 1)
+    habit = DOWN + 2 * RIGHT
+    faces: list[Face] = []
+    while batch := [from_top(quad) for quad in quads[len(faces) : 2 * len(faces) + _TEACHERS]]:
+        books = [
+            _Book(LineReader(networks, pyramid, axis_of(q), habit / np.hypot(*habit)), q, most_lines) for q in batch
+        ]
+        for face in in_threads(
+            lambda book: book.read(is_settled or (lambda _: False)), books, threads=networks.threads
+        ):
+            faces.append(face)
+            if clear := [line.box for line in face.lines if line.is_clear and line.box.elongation > 3]:
+                habit = 0.85 * habit + max(clear, key=lambda box: box.length).along
+
+    def small_print(parts: Sequence[np.ndarray]) -> list[list[Line]]:
+        books = [
+            _Book(LineReader(networks, pyramid, axis_of(q), habit / np.hypot(*habit)), q, most_lines) for q in parts
+        ]
+        return list(in_threads(_Book.small_print, books, threads=networks.threads))
+
+    return with_labels(faces, small_print)
+
+
+@dataclass(frozen=True, eq=False)
+class _Book:
+    reader: LineReader
+    quad: np.ndarray  # from its top
+    most_lines: int
+
+    @property
+    def is_spine(self) -> bool:
+        return Face(self.quad, ()).kind == "spine"
+
+    def read(self, is_settled: IsSettled) -> Face:
+        is_spine = self.is_spine
+        attempts = self._quickly(self._boxes(_SPINE_PX if is_spine else _COVER_PX, lying=is_spine), [])
+        face = self._face(_lines(attempts), attempts)
+        if side_lengths(self.quad)[0] < 2 * _MIN_HEIGHT_PX or is_settled(face):
+            return face
+        attempts = self._carefully(attempts)
+        lines = _lines(attempts)
+        if not is_spine:
+            return self._face(lines, attempts)
+        lines = best_of(lines, self._missed_lines(self._stretches(lines), attempts))
+        face = self._face(lines, attempts)
+        is_whole = face.legible_letters > _ENOUGH_LETTERS and face.unread < 0.1 and not self._stretches(lines)
+        if is_whole or is_settled(face):
+            return face
+        boxes = self._boxes(_SPINE_AGAIN_PX, lying=False, again=True)
+        again = self._quickly([box for box in boxes if _is_new(box, attempts, lines)], attempts)
+        return self._face(best_of(lines, _lines(again)), attempts)
+
+    def small_print(self) -> list[Line]:
+        """For a part of a spine that may hold a label, whose lines mostly run across it."""
+        level = -quarter_turn(self.reader.axis)
+        width, length = side_lengths(self.quad)
+        boxes = find_lines(self.reader.networks, self.reader.pyramid, self.quad, _LABEL_PX * width / length)
+        across = [box.running(level) for box in boxes if box.elongation < SQUARISH or abs(box.along @ level) > 0.9]
+        along = [box for box in boxes if box.elongation > 3 and abs(box.along @ level) < 0.5]
+        return _lines([self.reader.closely(box) for box in across if box.elongation > 0.9] + self._quickly(along, []))
+
+    def _boxes(self, length_px: float, lying: bool, again: bool = False) -> list[TextBox]:
+        """The detector is best at level lines: those along a spine when it lies, and those across when it stands."""
+        width, length = side_lengths(self.quad)
+        quad, side_px = (
+            (np.roll(self.quad, -1, axis=0), length_px) if lying else (self.quad, length_px * width / length)
+        )
+        boxes = find_lines(self.reader.networks, self.reader.pyramid, quad, side_px, again)
+        boxes = with_spaced_letters_joined(boxes, self.reader.axis)
+        return sorted(boxes, key=lambda box: -box.height)[: self.most_lines]
+
+    def _quickly(self, boxes: Sequence[TextBox], known: Sequence[Attempt]) -> list[Attempt]:
+        """Longest first, since a long line shows best which way the others run."""
+        attempts: list[Attempt] = []
+        for box in sorted(boxes, key=lambda box: -box.length):
+            if box.height >= _MIN_HEIGHT_PX:
+                others = [*known, *attempts]
+                any_way_up = not self.is_spine and not any(other.is_sure for other in others)
+                attempts.append(self.reader.quickly(box, others, both_ways=any_way_up))
+        return attempts
+
+    def _carefully(self, attempts: Sequence[Attempt]) -> list[Attempt]:
+        tallest = max((one.box.height for one in attempts if one.box.elongation > 2), default=0.0)
+        return [
+            self.reader.carefully(one) if not one.is_sure and one.box.height > 0.4 * tallest else one
+            for one in attempts
+        ]
+
+    def _face(self, lines: Sequence[Line], attempts: Sequence[Attempt]) -> Face:
+        boxes = [attempt.box for attempt in attempts if attempt.box.elongation > SQUARISH]
+        read = [line.box for line in lines if line.is_clear]
+        found, clear = (sum(box.length * box.height for box in some) for some in (boxes, read))
+        return replace(Face.of(self.quad, lines), unread=max(1 - clear / found, 0.0) if found else 0.0)
+
+    def _stretches(self, lines: Sequence[Line]) -> list[TextBox]:
+        width, length = side_lengths(self.quad)
+        spine = TextBox(self.quad.mean(axis=0), self.reader.axis, length, width)
+        return unread_stretches(self.reader.pyramid, spine, [line.box for line in lines if line.is_clear])
+
+    def _missed_lines(self, stretches: Sequence[TextBox], attempts: Sequence[Attempt]) -> list[Line]:
+        """Detection misses faint, ornate and huge lettering, which often reads well as a line as high as the spine."""
+        found = [self.reader.quickly(stretch, attempts) for stretch in stretches]
+        missed = []
+        for line in _lines([one for one in found if one.letters.certainty > 0.8 and one.merit > 0.55]):
+            margin = 0.4 / line.box.elongation
+            missed.append(line.between(line.words[0].start - margin, line.words[-1].end + margin, line.words))
+        return missed
+
+
+def _lines(attempts: Sequence[Attempt]) -> list[Line]:
+    return [line for attempt in attempts if (line := attempt.line())]
+
+
+def _is_new(box: TextBox, attempts: Sequence[Attempt], lines: Sequence[Line]) -> bool:
+    """Unless nearly the same box was tried already, or it lies inside lines that were read well."""
+    done = [line.box.grown(0.2 * line.box.height).quad for line in lines if line.is_clear]
+    tried = any(overlap(box.quad, attempt.box.quad) > 0.75 for attempt in attempts)
+    return not tried and sum(share_inside(box.quad, quad) for quad in done) < 0.9

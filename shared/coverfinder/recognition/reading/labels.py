@@ -12,11 +12,10 @@ from coverfinder.photos.geometry import side_lengths
 from coverfinder.recognition.outlines.rows import rows_of
 from coverfinder.recognition.reading.lettering import Face, Line, in_reading_order
 
-ReadClosely = Callable[[Sequence[np.ndarray], float], list[list[Line]]]  # upright parts of spines, at a length in px
+ReadClosely = Callable[[Sequence[np.ndarray]], list[list[Line]]]  # the small print in parts of spines
 
 _LIBRARY_LABELS = 3  # on fewer books of a photo, what looks like a call number must be unmistakable
 _REACH = 0.17  # of a spine's length, above and below the usual place of a label
-_SEARCH_PX = 384
 _CLEAR = 0.97
 
 
@@ -46,7 +45,7 @@ def with_labels(faces: Sequence[Face], read_closely: ReadClosely) -> list[Face]:
         labels = [label if label and label.likeness == Likeness.UNMISTAKABLE else None for label in labels]
         return [_labelled(face, label) for face, label in zip(faces, labels, strict=True)]
     unread = [i for i, face in enumerate(faces) if face.lines and face.kind == "spine" and not _is_read(labels[i])]
-    for i, lines in zip(unread, read_closely([_part(faces[i].quad, usual) for i in unread], _SEARCH_PX), strict=True):
+    for i, lines in zip(unread, read_closely([_part(faces[i].quad, usual) for i in unread]), strict=True):
         first = labels[i]
         if (again := _label_among(in_reading_order(lines))) and (not first or again.rank > first.rank):
             labels[i] = replace(again, rest=_outside(first.rest if first else faces[i].lines, again.lines))
@@ -65,7 +64,8 @@ def _is_read(label: _Label | None) -> bool:
 def _labelled(face: Face, label: _Label | None) -> Face:
     if label is None:
         return face
-    return Face(face.quad, label.rest, label.lines, label.text if label.likeness > Likeness.PART else None)
+    call_number = label.text if label.likeness > Likeness.PART else None
+    return replace(face, lines=label.rest, label=label.lines, call_number=call_number)
 
 
 def _label_among(lines: Sequence[Line]) -> _Label | None:

@@ -67,6 +67,7 @@ class Face:
     lines: tuple[Line, ...]  # in reading order
     label: tuple[Line, ...] = ()  # the lines of a library's label, which are not among `lines`
     call_number: str | None = None
+    unread: float = 0.0  # the share, by area, of what looked like lettering that could not be read clearly
 
     @classmethod
     def from_text(cls, text: str) -> "Face":

@@ -15,14 +15,14 @@ from coverfinder.base.errors import DamagedFileError, NotFoundError
 from coverfinder.base.threads import cores
 from coverfinder.photos.boxes import TextBox
 from coverfinder.recognition.reading.letters import Letters
-from coverfinder.recognition.reading.reader_model import Columns, cut_reader
+from coverfinder.recognition.reading.reader_model import Columns, cut_reader, quick_detector
 
 LINE_HEIGHT_PX = 48  # at which the reader does best; it takes any multiple of 16
 DETECTION_STRIDE_PX = 32
 
-# RapidOCR's defaults for differentiable binarisation (Liao et al., 2020).
+# For differentiable binarisation (Liao et al., 2020): RapidOCR's defaults, but for a little more trust in faint boxes.
 _TEXT_PROBABILITY = 0.3
-_MIN_BOX_PROBABILITY = 0.5
+_MIN_BOX_PROBABILITY = 0.45
 _UNCLIP_RATIO = 1.6
 
 
@@ -35,7 +35,7 @@ class Networks:
     def __init__(self, models: Path | None = None, threads: int | None = None) -> None:
         folder = models or _bundled_models()
         self.threads = threads or cores()
-        self._detector = _open(path := _model_file(folder, "det"), path)
+        self._detector = _open(quick_detector(path := _model_file(folder, "det")), path)
         trunk, self._head = cut_reader(path := _model_file(folder, "rec"))
         self._trunk = _open(trunk, path)
 
@@ -77,7 +77,7 @@ def _model_file(folder: Path, kind: str) -> Path:
     return files[0]
 
 
-def _open(model: Path | bytes, path: Path) -> onnxruntime.InferenceSession:
+def _open(model: bytes, path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # every input has a size of its own

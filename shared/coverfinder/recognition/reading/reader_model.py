@@ -8,12 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+from google.protobuf.message import DecodeError
 
 from coverfinder.base.errors import DamagedFileError
-from coverfinder.recognition.reading.letters import BLANK, Letters
+from coverfinder.recognition.reading.letters import BLANK, RIVALS, Letters
+from coverfinder.recognition.reading.quantising import quantise
 
-# Where no Latin letter, nor the blank, has this logit, the column shows some other of the 18,000 letters.
-_LEAST_LATIN_LOGIT = 12.0
+# Where no Latin letter, nor the blank, has this logit, the line shows some other of the 18,000 letters.
+_LEAST_LATIN_LOGIT = 8.5
+_UNLIKELY_LOGITS = 9.0  # under a column's best
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +38,12 @@ class OwnHead:
     def read(self, columns: Columns) -> Letters:
         weights, biases, alphabet = self._latin
         logits = columns.states @ weights + biases
-        if len(unclear := np.flatnonzero(logits.max(axis=1) < _LEAST_LATIN_LOGIT)):
-            weights, biases, whole = self._whole
-            best = whole[(columns.states[unclear] @ weights + biases).argmax(axis=1)]
-            if not np.isin(best, alphabet).all():
-                logits, alphabet = columns.states @ weights + biases, whole
+        if logits.max(axis=1).min() < _LEAST_LATIN_LOGIT:
+            weights, biases, alphabet = self._whole
+            logits = columns.states @ weights + biases
+            likely = (logits > logits.max(axis=1, keepdims=True) - _UNLIKELY_LOGITS).any(axis=0)
+            likely[:RIVALS] = True
+            logits, alphabet = logits[:, likely], alphabet[likely]
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return Letters.decoded(odds / odds.sum(axis=1, keepdims=True), alphabet)
 
@@ -70,6 +74,7 @@ def cut_reader(path: Path) -> tuple[bytes, OwnHead]:
     graph.output.extend(onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in outputs)
     graph.input[0].type.tensor_type.shape.dim[2].dim_param = "height"
     alphabet = np.array([BLANK, *(ord(letter[:1] or " ") for letter in characters.splitlines()), ord(" ")], np.int32)
+    quantise(model)
     return model.SerializeToString(), OwnHead(weights, biases, alphabet)
 
 
@@ -78,3 +83,12 @@ def _take_constant(graph: onnx.GraphProto, name: str) -> np.ndarray:
         if tensor.name == name:
             return onnx.numpy_helper.to_array(graph.initializer.pop(i))
     return onnx.numpy_helper.to_array(next(node for node in graph.node if name in node.output).attribute[0].t)
+
+
+def quick_detector(path: Path) -> bytes:
+    try:
+        model = onnx.load(path)
+    except DecodeError as error:
+        raise DamagedFileError(f"{path}: not a usable ONNX model ({error})") from error
+    quantise(model)
+    return model.SerializeToString()

@@ -11,23 +11,23 @@ _LEAST_LETTERS = 3
 def side_by_side(line: np.ndarray) -> np.ndarray | None:
     """`line` is the RGB crop of a column, turned so that its top is on the left. None if it has no such letters."""
     height = line.shape[0]
-    middle = line[height // 8 : -height // 8].astype(np.float32)
-    ground = np.median(line[[0, 1, -2, -1]], axis=0)
-    ink = np.abs(middle - cv2.medianBlur(ground[None].astype(np.uint8), 5)).max(axis=(0, 2))
-    inked = ink > (np.percentile(ink, 5) + np.percentile(ink, 90)) / 2
+    inner = line[height // 8 : -height // 8]
+    middle = line[height // 4 : -height // 4]
+    unlike = np.abs(middle - np.median(inner, axis=(0, 1))).max(axis=(0, 2)).astype(np.uint8)
+    inked = cv2.threshold(unlike, 0, 1, cv2.THRESH_OTSU)[1].ravel().astype(bool)
     starts, ends = np.flatnonzero(np.diff(inked, prepend=False, append=False)).reshape(-1, 2).T
-    letters = ends - starts > 0.25 * height
+    letters = ends - starts > 0.2 * height
     starts, ends = starts[letters], ends[letters]
     if len(starts) < _LEAST_LETTERS:
         return None
     usual = np.median(ends - starts)
-    if not 0.45 * height < usual < 1.3 * height or np.mean(np.abs(ends - starts - usual) < 0.15 * usual) < 0.7:
+    if not 0.3 * height < usual < 1.3 * height or np.mean(np.abs(ends - starts - usual) < 0.2 * usual) < 0.7:
         return None  # upright capitals are all of one height, whereas turned ones differ in width
     margin = round(0.2 * usual)
     limits = [0, *((ends[:-1] + starts[1:]) // 2), line.shape[1]]
     cells = []
     for start, end, (first, last) in zip(starts, ends, pairwise(limits), strict=True):
-        cell = np.rot90(line[height // 10 : -height // 10, max(start - margin, first) : min(end + margin, last)], -1)
+        cell = np.rot90(inner[:, max(start - margin, first) : min(end + margin, last)], -1)
         above, below = margin - min(start - first, margin), margin - min(last - end, margin)
         cell = cv2.copyMakeBorder(np.ascontiguousarray(cell), above, below, 0, 0, cv2.BORDER_REPLICATE)
         cells.append(cv2.resize(cell, (round(0.7 * height), height)))

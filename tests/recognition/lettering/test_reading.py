@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from coverfinder.books.titles import fold
+from coverfinder.photos.encoding import as_jpeg
+from coverfinder.photos.geometry import rectangle
+from coverfinder.photos.photo import Photo
+from coverfinder.photos.pyramid import Pyramid
+from coverfinder.recognition.reading.faces import read_faces
+from coverfinder.recognition.reading.networks import Networks
+
+WIDTH, LENGTH = 80, 700
+
+
+@pytest.fixture(scope="module")
+def networks():
+    return Networks(threads=1)
+
+
+def spine(down="", up="", stacked="", label=(), colour=(40, 70, 110)):
+    """`down` is lettered on the upper half, and `up` below it."""
+    lying = Image.new("RGB", (LENGTH, WIDTH), colour)
+    ImageDraw.Draw(lying).text((490, WIDTH / 2), up, "white", ImageFont.load_default(30), "rm")
+    lying = lying.rotate(180)
+    ImageDraw.Draw(lying).text((20, WIDTH / 2), down, "white", ImageFont.load_default(30), "lm")
+    image = lying.rotate(-90, expand=True)
+    draw = ImageDraw.Draw(image)
+    for row, letter in enumerate(stacked):
+        draw.text((WIDTH / 2, 60 + 48 * row), letter, "white", ImageFont.load_default(44), "mm")
+    if label:
+        draw.rectangle((8, 590, WIDTH - 8, 685), "white")
+        for row, text in enumerate(label):
+            draw.text((14, 596 + 17 * row), text, "black", ImageFont.load_default(15))
+    return image
+
+
+def read(networks, *spines, is_settled=None):
+    photo = Image.new("RGB", (WIDTH * len(spines) + 60, LENGTH + 60), (20, 15, 10))
+    for place, image in enumerate(spines):
+        photo.paste(image, (30 + WIDTH * place, 30))
+    quads = [rectangle(WIDTH, LENGTH) + np.array([30 + WIDTH * place, 30]) for place in range(len(spines))]
+    return read_faces(networks, Pyramid(Photo(as_jpeg(photo))), quads, is_settled)
+
+
+def test_a_spine_may_be_lettered_in_both_directions(networks):
+    [face] = read(networks, spine(down="Wrenfield", up="A Grammar of Clouds"))
+    assert {fold(line.text): round(line.box.along[1]) for line in face.lines} == {
+        "wrenfield": 1,
+        "a grammar of clouds": -1,
+    }
+
+
+def test_stacked_letters_are_a_word(networks):
+    [face] = read(networks, spine(stacked="HARBOUR"))
+    assert fold(face.text).replace(" ", "") == "harbour"
+
+
+def test_labels_become_call_numbers_and_leave_the_lettering(networks):
+    labels = [("QK", "495.2", f".{cutter}", "1987") for cutter in ("B36", "D42", "M57", "T28")]
+    faces = read(networks, *(spine(down="Ferns of the Coast", label=label) for label in labels))
+    assert [(face.call_number or "").replace(".", "").split() for face in faces] == [
+        " ".join(label).replace(".", "").split() for label in labels
+    ]
+    assert {fold(face.text) for face in faces} == {"ferns of the coast"}
+
+
+def test_at_home_a_title_that_looks_like_a_call_number_stays_a_title(networks):
+    faces = read(networks, spine(down="100 Art"), spine(down="Harbour Lights", colour=(110, 40, 40)))
+    assert [(fold(face.text), face.call_number) for face in faces] == [("100 art", None), ("harbour lights", None)]
+
+
+def test_a_face_that_is_settled_gets_no_second_look(networks, monkeypatch):
+    searches, detect = [], networks.detect
+    monkeypatch.setattr(networks, "detect", lambda pixels: searches.append(pixels.shape) or detect(pixels))
+    read(networks, spine(down="Ferns"), is_settled=lambda face: True)
+    assert len(searches) == 1
+    read(networks, spine(down="Ferns"), is_settled=lambda face: False)
+    assert len(searches) == 3
+
+
+def test_the_trunk_gives_other_heads_a_column_for_every_8_px(networks):
+    for height in (32, 48):
+        assert networks.columns(np.zeros((height, 160, 3), np.uint8)).features.shape == (20, 384)
