@@ -21,6 +21,7 @@ from coverfinder.scans.tracking.pairing import Identity, Known
 from coverfinder.scans.tracking.shelf_index import ShelfIndex, Shortlist
 
 _SHORTLIST = Shortlist(8)
+_TELLING_TITLE = 0.6  # sureness. Two photos agree on a title more often than on all the lettering
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,8 @@ def identity_read(sighting: StoredSighting) -> Identity:
 
 
 def _texts(sighting: StoredSighting) -> list[str | None]:
-    return [sighting.observed.text, sighting.observed.isbn]
+    read = sighting.observed
+    return [read.text, read.isbn, read.title if read.sureness >= _TELLING_TITLE else None]
 
 
 def _standing(spot: Spot, sightings: list[StoredSighting], ways: Mapping[str, Way], scan_id: int | None) -> Standing:
