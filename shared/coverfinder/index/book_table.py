@@ -54,6 +54,10 @@ class BookTable:
         _, book_id, is_spine, digest = self._pictures[self._rows[picture_id]].item()
         return Picture(int(picture_id), book_id, "spine" if is_spine else "cover", digest.decode())
 
+    def spines_of(self, book_id: int) -> list[Picture]:
+        own = self._pictures[self._pictures["book_id"] == book_id]
+        return [self.picture(picture_id) for picture_id in own["id"][own["is_spine"]]]
+
     def pictures_of_kind(self, kinds: Sequence[PictureKind]) -> np.ndarray:
         """An array that is True at those pictures' ids. It is shared: leave it unchanged."""
         key = ("spine" in kinds, "cover" in kinds)

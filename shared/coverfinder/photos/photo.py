@@ -45,6 +45,12 @@ class Photo(PictureFile):
         """(h, w, 3) uint8 RGB, never enlarged."""
         return self._pixels("RGB", max_side_px)
 
+    def colour_near(self, min_side_px: float) -> np.ndarray:
+        """As `colour`, at the next size up to which a JPEG decodes with no resampling, or at any larger one at hand."""
+        held, side = self._decoded.get("RGB"), max(self.width, self.height)
+        side = math.ceil(side / next((factor for factor in (8, 4, 2) if side >= factor * min_side_px), 1))
+        return held if held is not None and max(held.shape) >= side else self.colour(side)
+
     def _pixels(self, mode: Literal["L", "RGB"], max_side_px: int) -> np.ndarray:
         source = self.working_copy if self.is_costly else self
         side = min(max_side_px, MAX_WORKING_SIDE_PX, max(source.width, source.height))

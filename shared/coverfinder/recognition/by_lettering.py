@@ -48,7 +48,7 @@ class SpineRecogniser:
     """Make one a process. `models` is a folder of RapidOCR's ONNX models, or None for those that it comes with."""
 
     def __init__(self, models: Path | None = None, threads: int | None = None) -> None:
-        self._networks = Networks(models, threads)
+        self.networks = Networks(models, threads)
         self._outliner = Outliner(threads)
 
     def read(self, photo: Photo, explained: Sequence[Match] = (), titles: TitleIndex | None = None) -> PhotoText:
@@ -57,10 +57,10 @@ class SpineRecogniser:
         pyramid = Pyramid(photo)
         quads = [outline.quad for outline in self._outliner.find(pyramid)]
         free = [quad for quad in quads if sum(share_inside(quad, other) for other in taken) < _TAKEN_SHARE]
-        faces = read_faces(self._networks, pyramid, free, titles and partial(is_surely_listed, titles=titles))
+        faces = read_faces(self.networks, pyramid, free, titles and partial(is_surely_listed, titles=titles))
         frame = rectangle(photo.width, photo.height)
         lettered = any(face.legible_letters > _TITLE_LETTERS for face in faces)
-        close_up = None if taken or lettered or len(faces) > 2 else read_faces(self._networks, pyramid, [frame])[0]
+        close_up = None if taken or lettered or len(faces) > 2 else read_faces(self.networks, pyramid, [frame])[0]
         lines = [line for face in (*faces, close_up) if face for line in face.lines]
         codes = distinct(read_barcodes(pyramid) + printed_isbns(lines))
         codes = [code for code in codes if not any(_holds(quad, code) for quad in taken)]

@@ -13,7 +13,7 @@ from coverfinder.photos.photo import Photo
 from coverfinder.photos.quality import DISTORTIONS
 from coverfinder.recognition.covers.experts import EXPERTS, SHARP, Expert
 from coverfinder.recognition.covers.instances import ACCEPTED, Instance
-from coverfinder.recognition.covers.search import Search
+from coverfinder.recognition.covers.search import Examine, Search
 from coverfinder.recognition.covers.stored_pictures import read_stored_picture
 from coverfinder.recognition.results import Candidate, Findings, Match, Unknown
 
@@ -29,9 +29,9 @@ class SightRecogniser:
         self._read_picture = lru_cache(_CACHED_PICTURES)(partial(read_stored_picture, folder))
         self._experts = experts
 
-    def search(self, index: Index, photo: Photo, wanted: np.ndarray) -> Search:
+    def search(self, index: Index, photo: Photo, wanted: np.ndarray, examine: Examine | None = None) -> Search:
         """One quick pass settles most photos. Only the others pay for the classifier, an expert or finer passes."""
-        search = Search(index, self._read_picture, photo, wanted)
+        search = Search(index, self._read_picture, photo, wanted, examine)
         search.run_pass(SHARP, SHARP.passes[0])
         if _has_only_large_books(search) and _explained_share(search) >= _DOMINANT_FEATURES:
             return search

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
 
 import cv2
@@ -18,14 +18,17 @@ from coverfinder.photos.photo import Photo
 from coverfinder.photos.quality import assess
 from coverfinder.photos.spectrum import SIDE_PX
 from coverfinder.recognition.by_sight import SightRecogniser, findings, ranking
+from coverfinder.recognition.covers.instances import Instance
 from coverfinder.recognition.covers.search import Search
 from coverfinder.recognition.covers.together import Alignments, combine
-from coverfinder.recognition.merging import arranged, merged
+from coverfinder.recognition.merging import arranged
+from coverfinder.recognition.overruling import Overruler
 from coverfinder.recognition.results import Findings, PhotoResult
 from coverfinder.reference.store import LatestReference
 
 if TYPE_CHECKING:
     from coverfinder.recognition.by_lettering import SpineRecogniser
+    from coverfinder.recognition.disputes import Disputes
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class _View:
     photo: Photo
     started_s: float = field(default_factory=time.perf_counter)
     search: Search | None = None
+    instances: Sequence[Instance] = ()
     found: Findings = field(default_factory=Findings)
 
 
@@ -58,6 +62,7 @@ class Finder:
         self._store = Store(settings.folder.index)
         self._reference = LatestReference(settings.folder)
         self._opened: tuple[bytes | None, Index] | None = None
+        self._overruler = Overruler(settings.folder, lambda: self._spines.networks)
         self._sight = SightRecogniser(settings.folder)
         if threads is not None:
             cv2.setNumThreads(threads)
@@ -102,10 +107,12 @@ class Finder:
         wanted = index.table.pictures_of_kind(options.kinds)
         if not wanted.any():
             return
-        searches = [self._sight.search(index, view.photo, wanted) for view in views]
+        examine = partial(self._overruler.examine, thorough=options.only != "covers")
+        searches = [self._sight.search(index, view.photo, wanted, examine) for view in views]
         instances = combine(searches, alignments) if len(views) > 1 else [searches[0].instances()]
         for view, search, own in zip(views, searches, instances, strict=True):
-            view.search, view.found = search, findings(search, own)
+            view.search, view.instances = search, own
+            view.found = findings(search, [one for one in own if one.best.picture.kind == "cover"])  # spines wait
 
     def _find_by_lettering(self, index: Index, views: Sequence[_View], alignments: Alignments) -> None:
         readings = []
@@ -117,8 +124,16 @@ class Finder:
             named = self._spines.name_together(readings, index.table.titles, alignments, self._reference.get())
         else:
             named = [self._spines.name(readings[0], index.table.titles, self._reference.get())]
-        for view, read in zip(views, named, strict=True):
-            view.found = merged(view.found, read)
+        for view, reading, read in zip(views, readings, named, strict=True):
+            view.found = (
+                self._disputes.settled(view.search, view.instances, reading.faces, read) if view.search else read
+            )
+
+    @cached_property
+    def _disputes(self) -> "Disputes":
+        from coverfinder.recognition.disputes import Disputes  # as slow to import as the recogniser
+
+        return Disputes(self._settings.folder, self._spines.networks, self._overruler)
 
     @cached_property
     def _spines(self) -> "SpineRecogniser":

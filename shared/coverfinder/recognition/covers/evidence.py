@@ -27,6 +27,7 @@ class Evidence:
     doubt: float  # what speaks against, as a share of the support
     likeness: float  # mean correlation over the distinctive tiles that show anything
     agreement: np.ndarray  # (rows, columns), from 0 to 1
+    same_ink: np.ndarray  # (rows, columns) bool: print that shows well, in the tones that the picture has there
 
 
 def distinctiveness(overlay: Overlay, full_contrast: float) -> np.ndarray:
@@ -70,7 +71,8 @@ def weigh(overlay: Overlay, full_contrast: float, agreeing: float) -> Evidence:
     # The less of a book is seen, the likelier that it is only a part that others share, such as its author's name.
     unseen = float((weights * hidden).sum() / ((weights * hidden).sum() + support + 1e-6))
     doubt = against / (support + 1e-6) * (1 + _STRICTER_WHEN_HIDDEN * unseen) + _HIDDEN * unseen**2
-    return Evidence(support, float(doubt), likeness, agreement)
+    same_ink = same_tones & ~(hidden | moved | glare) & (weights * visible > 0.5) & (seen > 0.6 * gain * expected)
+    return Evidence(support, float(doubt), likeness, agreement, same_ink)
 
 
 def _covered(featureless: np.ndarray, missing: np.ndarray) -> np.ndarray:

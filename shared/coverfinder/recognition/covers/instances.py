@@ -1,13 +1,13 @@
 """From checked pictures to physical books: those that explain the same pixels compete."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from coverfinder.books.records import Book, Picture
 from coverfinder.photos import areas, geometry
-from coverfinder.recognition.covers.verification import Verdict, tells_apart
+from coverfinder.recognition.covers.verification import Objection, Verdict, tells_apart
 
 ACCEPTED = 0.7  # the probability from which a book is named
 _WORTH_MENTIONING = 0.01
@@ -26,6 +26,9 @@ class Detection:
     @property
     def is_likely(self) -> bool:
         return self.verdict.probability >= ACCEPTED
+
+    def overruled(self, objection: Objection) -> "Detection":
+        return replace(self, verdict=replace(self.verdict, objection=objection))
 
     @property
     def length_px(self) -> float:
@@ -48,6 +51,22 @@ class Instance:
     def best(self) -> Detection:
         return self.detections[0]
 
+    def overruled(self, objection: Objection) -> "Instance":
+        best = self.best.overruled(objection)
+        return Instance([best, *self.detections[1:]], min(self.probability, best.verdict.probability))
+
+    @property
+    def serious_rivals(self) -> list[Detection]:
+        """Other works that much of the photo agrees with."""
+        best = self.best
+        return [
+            rival
+            for rival in self.detections[1:]
+            if rival.verdict.evidence.support > _SERIOUS_RIVAL * best.verdict.evidence.support
+            and rival.book.work_id != best.book.work_id
+            and not rival.verdict.is_refuted
+        ]
+
 
 def group_into_instances(detections: Sequence[Detection], map_cells: int) -> list[Instance]:
     def merit(detection: Detection) -> tuple[bool, float]:
@@ -67,18 +86,16 @@ def group_into_instances(detections: Sequence[Detection], map_cells: int) -> lis
             owners[detection.footprint] = len(groups)
         elif owner and all(other.book.id != detection.book.id for other in groups[owner - 1]):
             groups[owner - 1].append(detection)
-    return [Instance(group, _probability(group)) for group in groups]
+    return [_among_rivals(Instance(group, group[0].verdict.probability)) for group in groups]
 
 
 def _coincide(a: Detection, b: Detection) -> bool:
     return areas.overlap(a.verdict.quad, b.verdict.quad) > 0.75
 
 
-def _probability(group: list[Detection]) -> float:
+def _among_rivals(instance: Instance) -> Instance:
     """A book with a look-alike in the catalogue is named only if the photo shows what sets the two apart."""
-    best = group[0]
-    for rival in group[1:] if best.is_likely else ():
-        serious = rival.verdict.evidence.support > _SERIOUS_RIVAL * best.verdict.evidence.support
-        if serious and rival.book.work_id != best.book.work_id and tells_apart(best.verdict, rival.verdict) is False:
-            return _UNDECIDED * best.verdict.probability
-    return best.verdict.probability
+    best = instance.best
+    if best.is_likely and any(tells_apart(best.verdict, one.verdict) is False for one in instance.serious_rivals):
+        return replace(instance, probability=_UNDECIDED * instance.probability)
+    return instance

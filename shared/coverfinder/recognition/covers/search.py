@@ -16,7 +16,7 @@ from coverfinder.photos.spectrum import SIDE_PX
 from coverfinder.recognition.covers.experts import Expert, SearchPass
 from coverfinder.recognition.covers.instances import Detection, Instance, group_into_instances
 from coverfinder.recognition.covers.resampling import Resampler
-from coverfinder.recognition.covers.verification import Scrutiny, Verdict, proposed_quad, verify
+from coverfinder.recognition.covers.verification import Objection, Scrutiny, Verdict, proposed_quad, verify
 from coverfinder.retrieval.alignment import pair_directly
 from coverfinder.retrieval.features import Features, Keypoints
 from coverfinder.retrieval.inverted_file import Pairs, search
@@ -35,9 +35,11 @@ _A_DISPLAY = 3  # books
 # A spine was learned from this very copy, so it has no other printing to forgive, and the next volume may differ
 # from it in one digit. A spine that is refused is still read.
 _SPINE_STRICTNESS = 6
+_WORTH_EXAMINING = 0.1  # other views may yet make a name of it
 _PATIENCE = 5  # fruitless checks in a row, and one more for every two books found
 
 ReadPicture = Callable[[str], np.ndarray | None]  # by digest
+Examine = Callable[["Search", Detection], Objection | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +52,17 @@ class Retrieval:
 
 
 class Search:
-    def __init__(self, index: Index, read_picture: ReadPicture, photo: Photo, wanted: np.ndarray) -> None:
-        """`wanted` is True at the ids of the pictures to look for."""
+    def __init__(
+        self, index: Index, read_picture: ReadPicture, photo: Photo, wanted: np.ndarray, examine: Examine | None = None
+    ) -> None:
+        """`wanted` is True at the ids of the pictures to look for. `examine` has the last word on any that is found."""
         self.index, self.read_picture, self.photo = index, read_picture, photo
         self.grey = photo.grey_near(WORKING_SIDE_PX)
         self.resampler = Resampler(self.grey)
         self.detections: list[Detection] = []
         self.retrievals: list[Retrieval] = []
-        self._wanted = wanted
+        self._wanted, self._examine = wanted, examine
+        self._examined: set[Detection] = set()
         self._finest_scale = np.inf  # pixels of `grey` a pixel of the finest pass so far
         self._checked: list[tuple[tuple[int, Scrutiny], np.ndarray]] = []
         self._map_scale = _MAP_SIDE_PX / max(self.grey.shape)
@@ -176,7 +181,19 @@ class Search:
         return assess(self.resampler.reduced(SIDE_PX))
 
     def instances(self) -> list[Instance]:
-        return group_into_instances(self.detections, self._owners.size)
+        """Where the best picture is overruled, the next best is examined in its turn."""
+        while True:
+            instances = group_into_instances(self.detections, self._owners.size)
+            if not sum(self._overrule(one) for instance in instances for one in _deciding(instance)):
+                return instances
+
+    def _overrule(self, detection: Detection) -> bool:
+        if self._examine is None or detection in self._examined or detection.verdict.objection:
+            return False
+        self._examined.add(detection)
+        if objection := self._examine(self, detection):
+            self.detections[self.detections.index(detection)] = detection.overruled(objection)
+        return objection is not None
 
     def in_photo(self, quad: np.ndarray) -> np.ndarray:
         """From pixels of `grey` to those of the full-size photo."""
@@ -191,3 +208,11 @@ class Search:
         proposed = placement.photo_from_picture[:2, 1]
         length = np.hypot(*proposed)
         return bool(proposed @ down > 0.9 * length * np.hypot(*down) and 0.7 < length / found.length_px < 1.4)
+
+
+def _deciding(instance: Instance) -> list[Detection]:
+    """The detections on which its name depends."""
+    best = instance.best
+    if best.verdict.probability < _WORTH_EXAMINING:
+        return []
+    return [best, *instance.serious_rivals] if instance.probability < best.verdict.probability else [best]

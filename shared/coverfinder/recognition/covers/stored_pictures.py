@@ -1,19 +1,35 @@
-"""The catalogue's pictures as grey pixels."""
+"""The catalogue's pictures as pixels."""
 
 import cv2
 import numpy as np
 
 from coverfinder.base.settings import DataFolder
 
+_WIDE_PX = 200
+
 
 def read_stored_picture(folder: DataFolder, digest: str) -> np.ndarray | None:
     """(h, w) uint8, or None if the file is gone or damaged. These are the product's own small, upright JPEGs."""
+    grey = _decoded(folder, digest, cv2.IMREAD_GRAYSCALE)
+    return None if grey is None else _without_padding(grey)
+
+
+def read_stored_colours(folder: DataFolder, digest: str, shape: tuple[int, ...]) -> np.ndarray | None:
+    """Small and RGB: the part of the picture that `read_stored_picture` gave, in that shape."""
+    reduction = cv2.IMREAD_REDUCED_COLOR_8 if min(shape) >= _WIDE_PX else cv2.IMREAD_REDUCED_COLOR_2
+    colours = _decoded(folder, digest, reduction)
+    if colours is None:
+        return None
+    padding = max(int(colours.shape[1] - len(colours) * shape[1] / shape[0]) // 2, 0)
+    return cv2.cvtColor(colours[:, padding : colours.shape[1] - padding], cv2.COLOR_BGR2RGB)
+
+
+def _decoded(folder: DataFolder, digest: str, flags: int) -> np.ndarray | None:
     try:
         content = np.fromfile(folder.picture(digest), np.uint8)
     except FileNotFoundError:
         return None
-    grey = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE) if len(content) else None
-    return None if grey is None else _without_padding(grey)
+    return cv2.imdecode(content, flags) if len(content) else None
 
 
 def _without_padding(grey: np.ndarray) -> np.ndarray:

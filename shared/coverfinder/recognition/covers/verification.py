@@ -1,6 +1,7 @@
 """Checks a placement against the photo's own pixels, and says how likely it is to be right."""
 
 from dataclasses import dataclass
+from enum import Enum
 from functools import cached_property
 
 import cv2
@@ -23,6 +24,7 @@ _FEWEST_DECIDING_TILES = 3
 _EVEN_ODDS_SUPPORT = 45
 _EVEN_ODDS_DOUBT = 0.2
 _DOUBT_A_LOGIT = 0.028
+_REFUTED, _UNPROVEN = 0.02, 0.5  # the most probability that is left by an objection
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,14 @@ class Scrutiny:
         return 0.7 if self.is_blurred else 0.58
 
 
+class Objection(Enum):
+    """What was found against a picture after its pattern had matched."""
+
+    OTHER_HUE = "other hue"
+    OTHER_LETTERING = "another number, title or author"
+    UNPROVEN = "what would tell it from a look-alike cannot be read"
+
+
 @dataclass(frozen=True, eq=False)
 class Verdict:
     quad: np.ndarray  # in pixels of the photo's resampler
@@ -52,6 +62,7 @@ class Verdict:
     evidence: Evidence
     overlay: Overlay
     scrutiny: Scrutiny
+    objection: Objection | None = None
 
     @cached_property
     def probability(self) -> float:
@@ -61,7 +72,12 @@ class Verdict:
     def probability_with(self, support: float) -> float:
         too_little = 7 * np.log(_EVEN_ODDS_SUPPORT / (support + 1e-3))
         too_different = (self.scrutiny.strictness * self.evidence.doubt - _EVEN_ODDS_DOUBT) / _DOUBT_A_LOGIT
-        return float(1 / (1 + np.exp(min(too_little, 50)) + np.exp(min(too_different, 50))))
+        ceiling = _REFUTED if self.is_refuted else _UNPROVEN if self.objection else 1
+        return min(float(1 / (1 + np.exp(min(too_little, 50)) + np.exp(min(too_different, 50)))), ceiling)
+
+    @property
+    def is_refuted(self) -> bool:
+        return self.objection in (Objection.OTHER_HUE, Objection.OTHER_LETTERING)
 
     def footprint(self, map_from_photo: np.ndarray, map_size: tuple[int, ...]) -> np.ndarray:
         """Flat indices of the map's cells where the picture shows, and nothing hides it."""

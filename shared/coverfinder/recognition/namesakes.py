@@ -1,0 +1,62 @@
+"""Whether a spine that reads as a known book, but does not look like it, is another copy or another book."""
+
+from rapidfuzz import fuzz
+
+from coverfinder.books.records import Book
+from coverfinder.books.titles import fold
+from coverfinder.recognition.naming.fit import fit
+from coverfinder.recognition.naming.proposals.word_classes import SMALL_WORDS
+from coverfinder.recognition.naming.spelling import worth
+from coverfinder.recognition.naming.transcript import ReadWord, Transcript
+from coverfinder.recognition.reading.lettering import Face
+
+_CLEAR = 0.8
+_SAME_WORD = 75  # per cent of its letters
+_NAME_LETTERS = 4
+_LARGE_NUMBER = 0.5  # of the largest lettering
+_SURNAME_SEEN, _SURNAME_UNSEEN = 0.5, 0.25
+
+
+class Namesake:
+    """A face that was named as `book` by its lettering alone."""
+
+    def __init__(self, face: Face, book: Book) -> None:
+        self._book, self._transcript = book, Transcript(face)
+        self._strange = _besides(self._transcript, " ".join((book.full_title, *book.authors)))
+        self._lacks_author = bool(book.authors) and self._surname_on(self._transcript) < _SURNAME_UNSEEN
+
+    @property
+    def is_suspect(self) -> bool:
+        """Whether it bears a number that the record has not, or other words in place of the author."""
+        return bool(self._numbers(self._transcript, self._strange)) or self._has_other_name(self._strange)
+
+    def differs_from(self, learned: Face) -> bool:
+        """Whether the book's learned spine has another number, or has its author where this has other words."""
+        theirs = Transcript(learned)
+        added = [word for word in _besides(self._transcript, learned.text) if word in self._strange]
+        lost = _besides(theirs, self._transcript.face.text)
+        if self._numbers(self._transcript, added) and self._numbers(theirs, lost):
+            return True
+        return self._has_other_name(added) and self._surname_on(theirs) > _SURNAME_SEEN
+
+    def _has_other_name(self, words: list[ReadWord]) -> bool:
+        return self._lacks_author and any(word.text.isalpha() and worth(word.text) >= _NAME_LETTERS for word in words)
+
+    def _surname_on(self, transcript: Transcript) -> float:
+        return fit(transcript, self._book.full_title, self._book.authors).features.surname
+
+    @staticmethod
+    def _numbers(transcript: Transcript, words: list[ReadWord]) -> list[ReadWord]:
+        largest = max((word.size for word in transcript.words), default=0)
+        return [word for word in words if word.text.isdecimal() and word.size > _LARGE_NUMBER * largest]
+
+
+def _besides(transcript: Transcript, text: str) -> list[ReadWord]:
+    """The clear words about the work that `text` does not have."""
+    words = fold(text).split()
+
+    def is_there(word: str) -> bool:
+        return word in words if word.isdecimal() else fuzz.partial_ratio(word, "".join(words)) >= _SAME_WORD
+
+    telling = [word for word in transcript.words if word.clarity > _CLEAR and not word.is_printing]
+    return [word for word in telling if word.text not in SMALL_WORDS and not is_there(word.text)]
