@@ -56,9 +56,9 @@ def _order(rng: random.Random, language: str, is_study: bool) -> list[Role]:
         if rng.random() < chance:
             after_title = order.index(Role.TITLE) + 1 if Role.TITLE in order else 0
             order.insert(rng.choice([0, len(order), len(order)] + [after_title] * 2 * (role == Role.VOLUME)), role)
-    if rng.random() < 0.55:
+    if rng.random() < 0.38:
         order.insert(len(order) if rng.random() < 0.9 else 0, Role.IMPRINT)
-    return order + maybe(Role.LABEL, 0.2)
+    return order + maybe(Role.LABEL, 0.1)
 
 
 class _Writer:

@@ -1,6 +1,5 @@
 """Fitting the sureness weights on real shelves, and judging them on owners that were left out."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,16 +10,26 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from coverfinder.recognition.naming.proposals.drafts import drafts_of
+from coverfinder.recognition.naming.proposals.drafts import Draft, drafts_of
 from coverfinder.recognition.naming.proposals.parsing import Parse
+from coverfinder.recognition.naming.proposals.people import PersonSigns, people_of
 from coverfinder.recognition.naming.proposals.proposing import Proposal, choose
-from coverfinder.recognition.naming.proposals.sureness import Signs, chances_of, signs_of
+from coverfinder.recognition.naming.proposals.title_signs import TitleSigns, title_signs
+from coverfinder.recognition.naming.proposals.weights import Weights, ranked
 from coverfinder.recognition.results import SURE_PROPOSAL
-from training.proposals.owners import KeyedBook, owner_of, paired
+from training.naming.real import owner_of
+from training.proposals.owners import KeyedBook, paired
 
-_PENALTY = 2.0  # on the square of each weight's distance from trusting the tagger alone
-_TAGGER_ALONE = np.array([name == "tagged" for name in Signs._fields], float)
+_RANKING = ("tagged", "open_start", "open_end", "scraps", "cut_lines", "holes", "size", "unexplained", "has_name")
+_TRUSTING = (
+    *("base", "lead", "tagged", "whole", "doubt", "mended_words", "gaps", "open_start", "open_end", "scraps"),
+    *("few_letters", "cut_lines", "many_lines", "unexplained", "authored"),
+)
+_PENALTY = 2.0  # on the square of each weight's distance from what is expected of it
+_EXPECTED = {"tagged": 0.7, "open_start": -2.0, "open_end": -2.0, "scraps": -1.0}  # few real spines show the last three
 _BANDS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 1.001)
+
+Judged = tuple[TitleSigns | PersonSigns, bool]  # and whether it is right
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,36 +39,53 @@ class KeyedShelf:
     parses: list[Parse | None]
 
     @cached_property
-    def choices(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each face, its drafts' signs and which of them are right."""
-        return [
-            (
-                np.array([signs_of(draft) for draft in drafts], float),
-                np.array([any(b.has_title(d.title) and b.allows(d.authors) for b in self.books) for d in drafts]),
-            )
-            for drafts in map(drafts_of, filter(None, self.parses))
-            if drafts
-        ]
+    def drafts(self) -> list[list[tuple[Draft, list[KeyedBook]]]]:
+        """Of each face, with the books that have each one's title."""
+        faces = filter(None, map(drafts_of, filter(None, self.parses)))
+        return [[(draft, [b for b in self.books if b.has_title(draft.title)]) for draft in face] for face in faces]
+
+    @cached_property
+    def titles(self) -> list[list[Judged]]:
+        return [[(title_signs(draft), bool(books)) for draft, books in face] for face in self.drafts]
+
+    @cached_property
+    def people(self) -> list[Judged]:
+        """Those beside a right title."""
+        found = []
+        for draft, books in (right[0] for face in self.drafts if (right := [pair for pair in face if pair[1]])):
+            judged = [(person.signs, any(b.allows([person.name]) for b in books)) for person in people_of(draft)]
+            # Where the key names only a first author, the others may well be right too.
+            sound = self.photo.parent.name == "owners" or not any(right for _, right in judged)
+            found += [(signs, right) for signs, right in judged if (sound or right) and books[0].authors]
+        return found
 
 
-def fit_weights(shelves: Sequence[KeyedShelf]) -> np.ndarray:
-    choices = [choice for shelf in shelves for choice in shelf.choices]
-    penalties = _PENALTY * (np.array(Signs._fields) != "base")
+def fit_weights(shelves: Sequence[KeyedShelf]) -> Weights:
+    faces = [face for shelf in shelves for face in shelf.titles]
+    rank = _fitted([face for face in faces if any(right for _, right in face)], _RANKING, or_none=False)
+    chosen = [(ranked([signs for signs, _ in face], rank), face) for face in faces]
+    titles = [[(signs, face[best][1])] for (best, signs), face in chosen]
+    people = [[person] for shelf in shelves for person in shelf.people]
+    return Weights(rank, _fitted(titles, _TRUSTING, or_none=True), _fitted(people, PersonSigns._fields, or_none=True))
+
+
+def _fitted(choices: Sequence[Sequence[Judged]], names: Sequence[str], or_none: bool) -> dict[str, float]:
+    """A conditional logit for each choice among rivals. With `or_none`, "none of them" is a rival that scores 0."""
+    signs = np.array([[getattr(signs, name) for name in names] for rivals in choices for signs, _ in rivals], float)
+    right = np.array([right for rivals in choices for _, right in rivals])
+    choice = np.repeat(np.arange(len(choices)), [len(rivals) for rivals in choices])
+    unanswered = np.bincount(choice, right) == 0
+    expected = np.array([_EXPECTED.get(name, 0.0) for name in names])
+    penalties = _PENALTY * (np.array(names) != "base")
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        total, gradient = penalties @ (weights - _TAGGER_ALONE) ** 2 / 2, penalties * (weights - _TAGGER_ALONE)
-        for signs, right in choices:
-            chances = chances_of(signs, weights)
-            likelihood = max(chances @ right if right.any() else 1 - chances.sum(), 1e-300)
-            total -= np.log(likelihood)
-            gradient += (chances - chances * right / likelihood) @ signs
-        return total, gradient
+        odds = np.exp((signs @ weights).clip(-50, 50))
+        total, wanted = or_none + np.bincount(choice, odds), unanswered + np.bincount(choice, odds * right)
+        gradient = (odds / total[choice] - odds * right / wanted[choice]) @ signs + penalties * (weights - expected)
+        return np.log(total / wanted).sum() + penalties @ (weights - expected) ** 2 / 2, gradient
 
-    return minimize(loss, _TAGGER_ALONE, jac=True, method="L-BFGS-B").x
-
-
-def write_weights(weights: np.ndarray, path: Path) -> None:
-    path.write_text(json.dumps(dict(zip(Signs._fields, weights.round(3).tolist(), strict=True)), indent=1) + "\n")
+    weights = minimize(loss, expected, jac=True, method="L-BFGS-B").x
+    return dict(zip(names, weights.round(3).tolist(), strict=True))
 
 
 def left_out(shelves: Sequence[KeyedShelf]) -> dict[KeyedShelf, list[Proposal]]:
@@ -76,8 +102,8 @@ def summary(proposed: dict[KeyedShelf, list[Proposal]]) -> Iterator[str]:
         named = [
             (b, p) for b, p in zip(paired(shelf.books, proposals, False), proposals, strict=True) if b and b.legible
         ]
-        ranked = sorted((proposal for proposal in proposals if proposal.title), key=lambda p: -p.sureness)
-        verdicts = [(p.sureness, b is not None) for p, b in zip(ranked, paired(shelf.books, ranked, True), strict=True)]
+        surest = sorted((proposal for proposal in proposals if proposal.title), key=lambda p: -p.sureness)
+        verdicts = [(p.sureness, b is not None) for p, b in zip(surest, paired(shelf.books, surest, True), strict=True)]
         judged += verdicts
         tallies.setdefault(shelf.photo.parent.name, Counter()).update(
             books=sum(book.legible for book in shelf.books),

@@ -16,7 +16,7 @@ from training.proposals.library import Example
 
 _ENDING_SIZE, _ENTRY_SIZE, _STATE_SIZE = 12, 96, 64
 _BATCH = 64
-_EPOCHS = 5
+_EPOCHS = 4
 _LEARNING_RATE = 6e-3
 _ENDINGS_HIDDEN = 0.25  # so that it does not lean on the patterns' own words
 _DROPOUT = 0.1
@@ -32,13 +32,20 @@ class Network(nn.Module):
         self.entry = nn.Linear(features + _ENDING_SIZE, _ENTRY_SIZE)
         self.lstm = nn.LSTM(_ENTRY_SIZE, _STATE_SIZE, LAYERS, batch_first=True, bidirectional=True)
         self.roles = nn.Linear(2 * _STATE_SIZE, len(Role))
-        self.whole = nn.Linear(2 * _STATE_SIZE, 1)
+        self.span = nn.Linear(2 * _STATE_SIZE, 3)
+        self.face = nn.Linear(2 * _STATE_SIZE, 2)
         self.endings.weight.data *= 0.1
 
-    def forward(self, features: torch.Tensor, endings: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def forward(self, features: torch.Tensor, endings: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        """Scores for each token's roles, for each span as the title and then for none, and for its being whole."""
         entered = self.entry(torch.cat([features, self.endings(endings)], dim=2)).relu()
         states = self.lstm(nn.functional.dropout(entered, _DROPOUT, self.training))[0]
-        return self.roles(states), self.whole(states.amax(dim=1))[:, 0]
+        first, last, inside = self.span(states).unbind(dim=2)
+        whole, untitled = self.face(states.amax(dim=1)).unbind(dim=1)
+        sums = inside.cumsum(dim=1)
+        spans = (first + inside - sums)[:, :, None] + (last + sums)[:, None, :]
+        spans = spans.masked_fill(torch.ones_like(spans[0]).tril(-1).bool(), -1e4)
+        return self.roles(states), torch.cat([spans.flatten(1), untitled[:, None]], dim=1), whole
 
 
 def batches_of(examples: Iterable[Example], words: Lexicon, rng: random.Random) -> list[Batch]:
@@ -49,7 +56,8 @@ def batches_of(examples: Iterable[Example], words: Lexicon, rng: random.Random) 
             scores = words.language_scores(words.rows([stem(token.text) for token in tokens]))
             features, endings = describe(example.lettering, words, scores)
             roles = [_NO_ROLE if role is None else int(role) for role in example.roles]
-            by_length.setdefault(len(tokens), []).append((features.astype(np.float16), endings, roles, example.whole))
+            answers = (roles, _title_span(example), example.whole)
+            by_length.setdefault(len(tokens), []).append((features.astype(np.float16), endings, *answers))
     batches = []
     for alike in by_length.values():
         rng.shuffle(alike)
@@ -60,6 +68,12 @@ def batches_of(examples: Iterable[Example], words: Lexicon, rng: random.Random) 
     return batches
 
 
+def _title_span(example: Example) -> int:
+    """Its place among the scores of `Network.forward`."""
+    count, title = len(example.roles), [i for i, role in enumerate(example.roles) if role == Role.TITLE]
+    return _NO_ROLE if None in example.roles else title[0] * count + title[-1] if title else count * count
+
+
 def fit_tagger(batches: list[Batch], path: Path, rng: random.Random, report: Callable[[str], None]) -> None:
     torch.manual_seed(rng.getrandbits(32))
     torch.set_num_threads(1)  # more would change the sums from run to run
@@ -68,10 +82,12 @@ def fit_tagger(batches: list[Batch], path: Path, rng: random.Random, report: Cal
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, _EPOCHS * len(batches), pct_start=0.1)
     for epoch in range(1, _EPOCHS + 1):
         right = tokens = 0
-        for features, endings, roles, whole in rng.sample(batches, len(batches)):
-            scores, wholeness = network(features.float(), endings * (torch.rand(endings.shape) > _ENDINGS_HIDDEN))
+        for features, endings, roles, span, whole in rng.sample(batches, len(batches)):
+            shown = endings * (torch.rand(endings.shape) > _ENDINGS_HIDDEN)
+            scores, spans, wholeness = network(features.float(), shown)
             loss = nn.functional.cross_entropy(scores.transpose(1, 2), roles, reduction="sum", label_smoothing=0.01)
             loss += nn.functional.binary_cross_entropy_with_logits(wholeness, whole.float(), reduction="sum")
+            loss += nn.functional.cross_entropy(spans, span, reduction="sum")
             optimiser.zero_grad()
             (loss / _BATCH).backward()
             nn.utils.clip_grad_norm_(network.parameters(), 5.0)

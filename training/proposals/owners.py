@@ -54,11 +54,6 @@ def keyed_photos(data: Path) -> dict[Path, list[KeyedBook]]:
     return photos
 
 
-def owner_of(photo: Path) -> str:
-    """Photos of one source share the first word of their names."""
-    return "shelves" if photo.parent.name == "shelves" else re.split(r"s?[-\d]|$", photo.stem)[0]
-
-
 def paired(books: Sequence[KeyedBook], proposals: Sequence[Proposal], strict: bool) -> list[KeyedBook | None]:
     """Each proposal takes one book of its title. If `strict`, not one by other authors."""
     free, taken = sorted(books, key=lambda book: not book.legible), []

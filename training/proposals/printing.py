@@ -16,7 +16,7 @@ _SIZES = {
     Role.TITLE: (1.0, 0.0),
     Role.SUBTITLE: (0.62, 0.25),
     Role.AUTHOR: (0.88, 0.3),
-    Role.SERIES: (0.55, 0.3),
+    Role.SERIES: (0.6, 0.45),
     Role.VOLUME: (0.85, 0.3),
     Role.EDITION: (0.55, 0.3),
     Role.IMPRINT: (0.55, 0.3),
@@ -79,7 +79,7 @@ def print_book(book: MadeBook, rng: random.Random) -> Example:
 
 def _lay_out(book: MadeBook, way: Way, is_cover: bool, rng: random.Random) -> tuple[list[_Line], float]:
     """The lines in reading order, and the length that they take."""
-    size = rng.uniform(0.08, 0.2) if is_cover else rng.uniform(0.2, rng.choice([0.6, 0.95]))
+    size = rng.uniform(0.08, 0.2) if is_cover else rng.uniform(0.25, rng.choice([0.7, 1.15]))
     uniform, capitals = rng.random() < 0.3, rng.random() < 0.5
     phrases = list(book.phrases)
     if way == Way.UP:  # what stands at the foot is then read first
@@ -92,7 +92,7 @@ def _lay_out(book: MadeBook, way: Way, is_cover: bool, rng: random.Random) -> tu
         median, spread = _SIZES[role]
         median *= 0.8 if role == Role.AUTHOR and book.is_study else 1.0
         alike = uniform and role in (Role.AUTHOR, Role.SUBTITLE)
-        height = min(size * (1.0 if alike else median * rng.lognormvariate(0, spread)), 1.05)
+        height = min(size * (1.0 if alike else median * rng.lognormvariate(0, spread)), 1.25)
         across = rng.random() < ((0.4 if book.is_study else 0.14) if role == Role.AUTHOR else _ACROSS.get(role, 0.03))
         upper = capitals if rng.random() < 0.6 else rng.random() < 0.5
         words = words if role == Role.LABEL else _in_case(words, role, upper, rng)
@@ -100,14 +100,23 @@ def _lay_out(book: MadeBook, way: Way, is_cover: bool, rng: random.Random) -> tu
             blocks.append(_block(words[:1], role, Way.ACROSS, height * 0.6, rng))
             words = words[1:]
         block = _block(words, role, Way.ACROSS if across else way, height, rng)
+        if role != Role.OTHER and rng.random() < 0.04:  # an ornament beside it
+            line = rng.choice(block)
+            line.words = rng.choice([_scrap(rng) + line.words, line.words + _scrap(rng)])
         if not (blocks and _joined(blocks[-1], block, rng)):
             blocks.append(block)
-    along = rng.uniform(0.2, 2.0) * (size if is_cover else 1.0)
+    along = rng.uniform(0.2, 1.5) * (size if is_cover else 1.0)
     for block, after in pairwise([*blocks, []]):
         along += _place(block, along, rng)
         runs_on = after and block[-1].words[-1][1] == after[0].words[0][1] == Role.TITLE
-        along += size * rng.lognormvariate(-1.0 if runs_on else 0.6, 0.9)
-    return [line for block in blocks for line in block], along * rng.uniform(0.95, 1.2)
+        along += size * rng.lognormvariate(-1.0 if runs_on else 0.6, 0.9) if after else rng.uniform(0.1, 0.7)
+    lines = [line for block in blocks for line in block]
+    if lines[0 if way == Way.UP else -1].words[-1][1] in (Role.IMPRINT, Role.LABEL):
+        return lines, along
+    foot = along * rng.uniform(0.0, rng.choice([0.25, 0.6]))  # a logo, a label, or nothing
+    for line in lines:
+        line.along += foot * (way == Way.UP)
+    return lines, along + foot
 
 
 def _scrap(rng: random.Random) -> Words:
@@ -141,7 +150,7 @@ def _block(words: Words, role: Role, way: Way, height: float, rng: random.Random
         cuts = people if people and count > 1 else sorted(rng.sample(range(1, len(words)), min(count, len(words)) - 1))
         if people and all(words[i - 1][1] != Role.OTHER and words[i - 1][0][-1] != "," for i in people):
             cuts = people if rng.random() < 0.8 else cuts
-        height = min(height, 1.1 / (len(cuts) + 1))
+        height = min(height, 1.3 / (len(cuts) + 1))
     lines = [_Line(words[start:end], way, height, pitch) for start, end in pairwise([0, *cuts, len(words)])]
     if role in (Role.TITLE, Role.AUTHOR) and len(lines) > 1 and rng.random() < 0.35:
         # Some words are set large. What only leads up to them, or joins them, is set small.
@@ -158,7 +167,7 @@ def _joined(before: list[_Line], after: list[_Line], rng: random.Random) -> bool
         return False
     alike = abs(math.log(last.height / first.height)) < 0.35
     subtitle = first.words[0][1] == Role.SUBTITLE
-    if sum(line.height for line in before + after) < 1.0 and rng.random() < (0.55 if subtitle else 0.12):
+    if sum(line.height for line in before + after) < 1.2 and rng.random() < (0.55 if subtitle else 0.12):
         before += after
         return True
     if len(before) > 1 or len(after) > 1 or rng.random() > (0.55 if alike else 0.2):

@@ -32,7 +32,10 @@ _WORDS = {
 _WORDS_ELSEWHERE = 15_000
 _CENSUS_SURNAMES = 50_000
 _CENSUS_SHARE = 0.45  # of all authors
+_NOTABLE_SHARE = 0.1
 _LEAST_NAME_ZIPF = 2.0
+_LEAST_CLUSTER = 100
+_NAMES_IN_CLUSTER = 0.4  # the share that the census must list
 
 Shares = dict[str, float]
 
@@ -91,10 +94,33 @@ def is_latin(word: str) -> bool:
     return word.isascii() and word.isalpha()
 
 
+def _spacy_table(name: str) -> dict[str, float]:
+    with gzip.open(package_file("spacy_lookups_data", f"data/{name}.json.gz")) as file:
+        return json.load(file)
+
+
+def _notable_names(kind: int) -> Shares:
+    """Words that English text uses as it does the census's names: those in the same Brown clusters."""
+    clusters = defaultdict(list)
+    for word, cluster in _spacy_table("en_lexeme_cluster").items():
+        if cluster and word.istitle() and word.isalpha():
+            clusters[cluster].append(word)
+    listed = [{word for word in words if word in census_names()[kind]} for words in clusters.values()]
+    notable = [
+        word
+        for words, known in zip(clusters.values(), listed, strict=True)
+        if len(words) > _LEAST_CLUSTER and len(known) > _NAMES_IN_CLUSTER * len(words)
+        for word in words
+    ]
+    return {key: _NOTABLE_SHARE / len(notable) for key in map(fold, notable) if is_latin(key)}
+
+
 def _name_shares(kind: int) -> Shares:
     shares: Shares = defaultdict(float)
     for name, share in census_names()[kind].items():
         shares[fold(name)] += _CENSUS_SHARE * share
+    for key, share in _notable_names(kind).items():
+        shares[key] += share
     locales = names_by_locale()
     for locale, lists in locales.items():
         for name in lists[kind]:
@@ -113,10 +139,8 @@ def _folded(shares: Mapping[str, float]) -> Shares:
 
 
 def _cases(language: str, rows: Mapping[str, int]) -> np.ndarray:
-    with gzip.open(package_file("spacy_lookups_data", f"data/{language}_lexeme_prob.json.gz")) as file:
-        chances = json.load(file)
     uses = np.zeros((3, len(rows)))
-    for word, chance in chances.items():
+    for word, chance in _spacy_table(f"{language}_lexeme_prob").items():
         if word.isalpha() and (row := rows.get(fold(word))):
             uses[0 if word.islower() else 2 if word.isupper() else 1, row] += math.exp(chance)
     lower, _, upper = uses / uses.sum(axis=0).clip(min=1e-30)

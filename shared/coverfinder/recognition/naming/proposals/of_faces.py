@@ -32,8 +32,8 @@ def lettering_of(face: Face) -> Lettering:
         box, offset = line.box, (line.box.centre - head) / width
         cosine = box.along @ down
         way = Way.DOWN if cosine > _LENGTHWISE else Way.UP if cosine < -_LENGTHWISE else Way.ACROSS
-        size = (max(side, 1.0) / width for side in (box.height, box.length))
-        placings.append(Placing(way, *size, float(offset @ down), float(-offset @ quarter_turn(down))))
+        height, run = (max(side, 1.0) / width for side in (box.height, box.length))
+        placings.append(Placing(way, height, run, float(offset @ down), float(-offset @ quarter_turn(down))))
     tokens = [
         Token(word.text, number, word.certainty, word.gap, doubts=doubts)
         for number, line in enumerate(face.lines)

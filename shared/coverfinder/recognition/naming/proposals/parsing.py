@@ -7,9 +7,9 @@ import numpy as np
 
 from coverfinder.recognition.naming.proposals.features import describe
 from coverfinder.recognition.naming.proposals.lexicon import LANGUAGES, lexicon
-from coverfinder.recognition.naming.proposals.slips import mended
+from coverfinder.recognition.naming.proposals.slips import mended, reread
 from coverfinder.recognition.naming.proposals.spacing import respaced
-from coverfinder.recognition.naming.proposals.tagger import tagger
+from coverfinder.recognition.naming.proposals.tagger import Tagging, tagger
 from coverfinder.recognition.naming.proposals.tokens import Lettering, Role, Token, stem
 from coverfinder.recognition.naming.proposals.usage import Usage
 
@@ -23,18 +23,14 @@ _WORTH_MENDING = 0.05
 class Parse:
     lettering: Lettering  # respaced, but as it was read
     texts: list[str]  # each token, mended
-    rows: np.ndarray  # of each text in the lexicon
-    roles: np.ndarray  # (tokens, roles) probabilities
-    whole: float  # the log odds that no word of the title is lost or cut short
+    stems: list[str]
+    rows: np.ndarray  # of each stem in the lexicon
+    tagging: Tagging
     shelf_languages: np.ndarray  # what its neighbours add to each language's score
 
     @property
     def tokens(self) -> list[Token]:
         return self.lettering.tokens
-
-    @property
-    def as_author(self) -> np.ndarray:
-        return self.roles[:, Role.AUTHOR] + self.roles[:, Role.MORE_AUTHOR]
 
 
 def parse_shelf(letterings: Sequence[Lettering]) -> list[Parse | None]:
@@ -54,16 +50,21 @@ def _language_scores(tokens: Sequence[Token]) -> np.ndarray:
 
 def _parse(lettering: Lettering, language_scores: np.ndarray, shelf: np.ndarray) -> Parse | None:
     words = lexicon()
-    tokens = respaced(lettering.tokens[:_MAX_TOKENS], Usage(words, language_scores + shelf))[:_MAX_TOKENS]
+    usage = Usage(words, language_scores + shelf)
+    tokens = respaced(lettering.tokens[:_MAX_TOKENS], usage)[:_MAX_TOKENS]
     if not tokens:
         return None
-    lettering, language_scores = replace(lettering, tokens=tokens), _language_scores(tokens)
-    roles, whole = tagger().tag(*describe(lettering, words, language_scores))
+    # Bolder mending waits until it is known which words are names.
+    texts = [reread(token, usage) for token in tokens]
+    shown = [token._replace(text=text) for token, text in zip(tokens, texts, strict=True)]
+    language_scores = _language_scores(shown)
+    tagging = tagger().tag(*describe(replace(lettering, tokens=shown), words, language_scores))
     usage = Usage(words, language_scores + shelf)
-    as_words = roles[:, Role.TITLE] + roles[:, Role.SUBTITLE]
-    as_names = roles[:, Role.AUTHOR] + roles[:, Role.MORE_AUTHOR]
-    texts, lines = [token.text for token in tokens], [-1, *(token.line for token in tokens), -1]
+    as_words = tagging.roles[:, Role.TITLE] + tagging.roles[:, Role.SUBTITLE]
+    as_names = tagging.roles[:, Role.AUTHOR] + tagging.roles[:, Role.MORE_AUTHOR]
+    lines = [-1, *(token.line for token in tokens), -1]
     for i in np.flatnonzero(as_words + as_names > _WORTH_MENDING):
         ends = (lines[i] != lines[i + 1], lines[i + 1] != lines[i + 2])
         texts[i] = mended(tokens[i], usage, as_names[i] > as_words[i], ends)
-    return Parse(lettering, texts, words.rows([stem(text) for text in texts]), roles, whole, shelf)
+    stems = [stem(text) for text in texts]
+    return Parse(replace(lettering, tokens=tokens), texts, stems, words.rows(stems), tagging, shelf)

@@ -4,23 +4,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from coverfinder.books.titles import split_title, title_key
 from coverfinder.recognition.naming.proposals.drafts import Draft, drafts_of
 from coverfinder.recognition.naming.proposals.parsing import Parse, parse_shelf
-from coverfinder.recognition.naming.proposals.sureness import chances_of, fitted_weights, signs_of
-from coverfinder.recognition.naming.proposals.tokens import Lettering, Role
+from coverfinder.recognition.naming.proposals.people import people_of
+from coverfinder.recognition.naming.proposals.title_signs import title_signs
+from coverfinder.recognition.naming.proposals.tokens import Lettering
+from coverfinder.recognition.naming.proposals.weights import Weights, chance, fitted_weights, ranked
 
-_LIKELY_VOLUME = 0.5
-_POSSIBLE_VOLUME = 0.03  # enough, where a neighbour has the same title and another number
+_UNTITLED = 0.9  # the tagger's chance of no title, past which none is offered
+_MAX_AUTHORS = 6
 
 
 @dataclass(frozen=True)
 class Proposal:
     title: str | None = None  # with any subtitle after a colon, and any volume in brackets
     authors: tuple[str, ...] = ()
-    sureness: float = 0.0  # the probability that the title is right and the authors name nobody else
+    sureness: float = 0.0  # the probability that the title is right, and that the authors are not other people
 
 
 def propose_all(letterings: Sequence[Lettering]) -> list[Proposal]:
@@ -28,29 +28,32 @@ def propose_all(letterings: Sequence[Lettering]) -> list[Proposal]:
     return choose(parse_shelf(letterings), fitted_weights())
 
 
-def choose(parses: Sequence[Parse | None], weights: np.ndarray) -> list[Proposal]:
+def choose(parses: Sequence[Parse | None], weights: Weights) -> list[Proposal]:
     chosen = [_best_draft(parse, weights) if parse else None for parse in parses]
-    numbered = defaultdict(set)
+    volumes = defaultdict(set)
     for draft, _ in filter(None, chosen):
-        if volume := draft.volume(_POSSIBLE_VOLUME):
-            numbered[title_key(draft.title)].add(volume)
+        if draft.title and (volume := draft.volume(in_set=True)):
+            volumes[title_key(draft.title)].add(volume)
     return [
-        _proposal(*best, in_set=len(numbered[title_key(best[0].title)]) > 1) if best else Proposal() for best in chosen
+        _proposal(*best, weights, in_set=len(volumes[title_key(best[0].title)]) > 1) if best else Proposal()
+        for best in chosen
     ]
 
 
-def _best_draft(parse: Parse, weights: np.ndarray) -> tuple[Draft, float]:
+def _best_draft(parse: Parse, weights: Weights) -> tuple[Draft, float]:
+    """With the probability that its title is right."""
     drafts = drafts_of(parse)
-    if not drafts or parse.roles[:, Role.TITLE].max() < 0.1:
+    if not drafts or parse.tagging.spans.sum() < 1 - _UNTITLED:
         return Draft(parse, (), 0.0), 0.0
-    chances = chances_of([signs_of(draft) for draft in drafts], weights)
-    return drafts[int(chances.argmax())], float(chances.max())
+    best, signs = ranked([title_signs(draft) for draft in drafts], weights.rank)
+    return drafts[best], chance(signs, weights.title)
 
 
-def _proposal(draft: Draft, sureness: float, in_set: bool) -> Proposal:
+def _proposal(draft: Draft, sureness: float, weights: Weights, in_set: bool) -> Proposal:
+    people = {person.name: chance(person.signs, weights.person) for person in people_of(draft)}
+    authors = tuple(name for name in people if people[name] > 0.5)[:_MAX_AUTHORS]
     if not (title := draft.title):
-        return Proposal(None, draft.authors)
-    volume = draft.volume(_POSSIBLE_VOLUME if in_set else _LIKELY_VOLUME)
-    if volume and not split_title(title).volume:
+        return Proposal(None, authors)
+    if (volume := draft.volume(in_set)) and not split_title(title).volume:
         title = f"{title} ({volume})"
-    return Proposal(title, draft.authors, round(sureness, 3))
+    return Proposal(title, authors, round(sureness * max((people[name] for name in authors), default=1.0), 3))

@@ -8,22 +8,29 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from coverfinder.books.titles import UNSPACED, fold
-from coverfinder.recognition.naming.proposals.lexicon import ALPHABET, STEPS
+from coverfinder.recognition.naming.proposals.lexicon import ALPHABET, STEPS, likeliest_language
 from coverfinder.recognition.naming.proposals.tokens import Token
 from coverfinder.recognition.naming.proposals.usage import Usage
 
 _WORD = re.compile(rf"[^\W_{UNSPACED}]{{2,24}}")
 _DIGITS_AS_LETTERS = str.maketrans("0158", "oisb")
 _BEAM = 40
+_SURE_ACCENT = 0.95
 _LEAST_GUESSED = 4  # letters; among shorter words a guess is as likely wrong
 
 # Costs, in log10 of the odds against.
 _RIVAL = 0.4  # added to the reader's own cost of each letter
 _GUESS = 2.6  # of a letter that the reader did not offer, in a place where it is known to be wrong
 _BLIND_DOUBT = 1.4  # of any one letter's being wrong, where the reader's probabilities were not kept
-_HIDDEN_END = 2.6  # of a letter beyond either end of a line
+_HIDDEN_END = 3.0  # of a letter beyond either end of a line
+_CAPITAL_L = 2.0  # read as a capital I
 _MOST = 5.0
 _NAME_MARGIN = 1.5  # the lists hold few of the world's surnames
+
+
+def reread(token: Token, usage: Usage) -> str:
+    """With only such letters as the reader itself offered."""
+    return _WORD.sub(lambda word: _likeliest(token.part(*word.span()), usage, False, None), token.text)
 
 
 def mended(token: Token, usage: Usage, is_name: bool, ends: tuple[bool, bool]) -> str:
@@ -31,31 +38,54 @@ def mended(token: Token, usage: Usage, is_name: bool, ends: tuple[bool, bool]) -
 
     def mend(word: re.Match[str]) -> str:
         at_ends = (ends[0] and word.start() == 0, ends[1] and word.end() == len(token.text))
-        return _mended(token.part(*word.span()), usage, is_name, at_ends)
+        return _likeliest(token.part(*word.span()), usage, is_name, at_ends)
 
-    return _WORD.sub(mend, token.text)
+    text = _WORD.sub(mend, token.text)
+    return text if is_name or text.isascii() or token.certainty > _SURE_ACCENT else _without_specks(text, usage)
 
 
-def _mended(word: Token, usage: Usage, is_name: bool, ends: tuple[bool, bool]) -> str:
+def _without_specks(text: str, usage: Usage) -> str:
+    """An accent on a doubtful English word is dirt or ornament."""
+    key = fold(text)
+    if likeliest_language(usage.language_scores) != "en" or not (text.isalpha() and key.isascii() and usage.knows(key)):
+        return text
+    return key.upper() if text.isupper() else key.capitalize() if text.istitle() else key
+
+
+def _likeliest(word: Token, usage: Usage, is_name: bool, ends: tuple[bool, bool] | None) -> str:
     key = fold(word.text)
     if len(key) != len(word.text) or not key.isascii() or 3 * sum(map(str.isdigit, key)) > len(key):
         return word.text
-    costs = _rivals(key, word)
-    if len(key) >= _LEAST_GUESSED and not usage.is_common(key):
-        for guess, cost in _guesses(key, word, ends):
-            costs[guess] = min(cost, costs.get(guess, cost))
-    costs.pop(key, None)
-    if not costs:
+    offered = {key: 0.0} | _rivals(key, word) | dict(_lookalikes(key, word.text))
+    guessed = ends is not None and len(key) >= _LEAST_GUESSED and not usage.is_common(key)
+    if len(offered) == 1 and not guessed:
         return word.text
-    others = list(costs)
-    chances, own = usage.listed_chances(others), usage.chances([key])[0]
+    if ends and guessed and is_name and usage.knows(key):
+        ends = (False, False)  # many a surname is another with one letter more
+    costs = dict(sorted(_guesses(key, word, ends), key=lambda guess: -guess[1])) if ends and guessed else {}
+    costs |= {text: min(cost, costs.get(text, cost)) for text, cost in offered.items()}
+    texts = list(costs)
+    chances = usage.listed_chances(texts)
     if is_name:
-        as_names = usage.words.names[:, usage.words.rows([key, *others])].max(axis=0) / STEPS - 9
-        chances = np.where(as_names[1:] > -9, as_names[1:] - _NAME_MARGIN, chances - _NAME_MARGIN)
-        own = max(own, as_names[0] - _NAME_MARGIN)
-    scores = chances - np.array(list(costs.values()))
-    best = int(scores.argmax())
-    return _respelt(word.text, key, others[best]) if scores[best] > own else word.text
+        as_names = usage.words.names[:, usage.words.rows(texts)].max(axis=0) / STEPS
+        chances = np.where(as_names > 0, as_names - 9, chances) - _NAME_MARGIN
+    # An unlisted word may stand as it was read, or shed a letter at either end; the lists cannot say more of it.
+    for text in offered.keys() & {key, key[1:], key[:-1]}:
+        chances[texts.index(text)] = max(chances[texts.index(text)], usage.unlisted_chance(text))
+    best = texts[int((chances - np.array(list(costs.values()))).argmax())]
+    return word.text if best == key else _respelt(word.text, key, best)
+
+
+def _lookalikes(key: str, text: str) -> Iterator[tuple[str, float]]:
+    """What many typefaces draw alike, so that the reader is sure and wrong."""
+    if not key.isalpha():
+        yield key.translate(_DIGITS_AS_LETTERS), 0.0
+    if text[0] == "l" and len(key) > 2:
+        yield "i" + key[1:], 0.0
+    if key == "th":  # a monogram of THE loses its last letter
+        yield "the", 0.0
+    if text[-1] == "I" and len(key) > 3:
+        yield key[:-1] + "l", _CAPITAL_L
 
 
 def _rivals(key: str, word: Token) -> dict[str, float]:
@@ -72,7 +102,6 @@ def _rivals(key: str, word: Token) -> dict[str, float]:
 
 def _guesses(key: str, word: Token, ends: tuple[bool, bool]) -> Iterator[tuple[str, float]]:
     """One letter changed, dropped or added."""
-    yield key.translate(_DIGITS_AS_LETTERS), 0.0
     for at in range(len(key)):
         rivals = (
             [cost for rival, cost in word.doubts[at].instead.items() if fold(rival) != key[at]]
@@ -94,10 +123,9 @@ def _guesses(key: str, word: Token, ends: tuple[bool, bool]) -> Iterator[tuple[s
 def _respelt(text: str, key: str, right: str) -> str:
     """Letters that stay keep their accents."""
     letters = list(right)
-    for tag, start, end, there, until in Levenshtein.opcodes(key, right):
-        if tag == "equal":
-            letters[there:until] = text[start:end].lower()
+    for same in Levenshtein.opcodes(key, right).as_matching_blocks():
+        letters[same.b : same.b + same.size] = text[same.a : same.a + same.size].lower()
     respelt = "".join(letters)
     if 2 * sum(map(str.isupper, text)) > len(text):
         return respelt.upper()
-    return respelt.capitalize() if text[0].isupper() else respelt
+    return respelt.capitalize() if text[0].isupper() or (text[0], right[0]) == ("l", "i") else respelt

@@ -1,6 +1,7 @@
 """Each token's role, from a small bidirectional LSTM that `python -m training.proposals` fits."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -8,6 +9,13 @@ import numpy as np
 from coverfinder.recognition.naming.proposals.lexicon import DATA
 
 LAYERS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Tagging:
+    roles: np.ndarray  # (tokens, roles) probabilities
+    spans: np.ndarray  # (first token, last token) probabilities of being the title; the rest of 1 is for none
+    whole: float  # the log odds that no word of the title is lost or cut short
 
 
 class Tagger:
@@ -20,14 +28,18 @@ class Tagger:
             for layer in range(LAYERS)
         ]
 
-    def tag(self, features: np.ndarray, endings: np.ndarray) -> tuple[np.ndarray, float]:
-        """(tokens, roles) probabilities, and the log odds that no word of the title is lost or cut short."""
+    def tag(self, features: np.ndarray, endings: np.ndarray) -> Tagging:
         states = self._linear("entry", np.hstack([features, self._weights["endings.weight"][endings]])).clip(min=0)
         for layer in self._layers:
             states = _lstm(states, *layer)
         scores = self._linear("roles", states)
         roles = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return roles / roles.sum(axis=1, keepdims=True), float(self._linear("whole", states.max(axis=0))[0])
+        first, last, inside = self._linear("span", states).T
+        whole, untitled = self._linear("face", states.max(axis=0))
+        sums = inside.cumsum()
+        spans = np.where(np.tri(len(states), dtype=bool).T, (first + inside - sums)[:, None] + last + sums, -np.inf)
+        total = np.logaddexp(np.logaddexp.reduce(spans, axis=None), untitled)
+        return Tagging(roles / roles.sum(axis=1, keepdims=True), np.exp(spans - total), float(whole))
 
     def _both_ways(self, name: str) -> np.ndarray:
         return np.stack([self._weights[name].T, self._weights[f"{name}_reverse"].T])

@@ -9,6 +9,7 @@ from coverfinder.recognition.naming.proposals.lexicon import STEPS, Lexicon
 
 _NAME_SHARE = -1.2  # log10 of the share of a spine's words that are given names, and that are surnames
 _UNLISTED_SHARE = -1.3
+_RAREST_LISTED = -6.5
 _COMMON_ZIPF = 3.6  # more than any slip or pair run together has in the word lists
 
 
@@ -30,10 +31,9 @@ class Usage:
         as_name = self.words.names[:, rows].max(axis=0) / STEPS + _NAME_SHARE
         return np.where(rows > 0, np.maximum(self.words.zipfs(rows, self.language_scores), as_name) - 9, -np.inf)
 
+    def unlisted_chance(self, word: str) -> float:
+        return min(_UNLISTED_SHARE + self.words.spelling_chance(word), _RAREST_LISTED)
+
     def chances(self, words: Sequence[str]) -> list[float]:
-        """A word that is not listed has the chance of its spelling."""
         listed = self.listed_chances(words).tolist()
-        return [
-            chance if chance > -6 else max(chance, _UNLISTED_SHARE + self.words.spelling_chance(word))
-            for word, chance in zip(words, listed, strict=True)
-        ]
+        return [max(chance, self.unlisted_chance(word)) for word, chance in zip(words, listed, strict=True)]

@@ -16,6 +16,9 @@ PREPOSITIONS = _words(
 )
 CONJUNCTIONS = _words("and und et y e i en och og ve es si or oder ou o")
 SMALL_WORDS = ARTICLES | PREPOSITIONS | CONJUNCTIONS
+SHORT_WORDS = _words(
+    "am be do go he if is it me mr ms dr st my no oh ok so up us we ii iv vi c du er ja je ne se tu yo mi"
+)
 SMALL_IN_ENGLISH = _words("the a an of to in for with on at from as into by and or nor but vs")
 
 NAME_PARTICLES = _words("de van von der den ten ter le la du di da do dos del della y i e el al bin zu")

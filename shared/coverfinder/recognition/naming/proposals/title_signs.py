@@ -1,0 +1,96 @@
+"""What speaks for and against a draft's title being right."""
+
+import math
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from coverfinder.books.titles import UNSPACED
+from coverfinder.recognition.naming.proposals import word_classes as classes
+from coverfinder.recognition.naming.proposals.drafts import Draft
+from coverfinder.recognition.naming.proposals.lexicon import STEPS, lexicon
+from coverfinder.recognition.naming.proposals.tokens import Role, Token
+
+_NEVER_FIRST = classes.CONJUNCTIONS | {"of", "with", "de", "del", "des", "di", "do", "da", "para", "fur", "van"}
+_MIXED_UP = re.compile(f"[{UNSPACED}][A-Za-z]{{1,2}}[{UNSPACED}]|^[+*=]|[a-z][A-Z][a-z]+[A-Z]")
+_WIDE_GAP = 1.5
+_LOST_WORD_GAP = 2.2
+_NAME_LIKE = 0.5  # in Zipf: how much commoner than a given name's own frequency its use in text may be
+
+
+class TitleSigns(NamedTuple):
+    base: float
+    tagged: float  # the tagger's log probability of it
+    whole: float  # the tagger's log odds that no word is lost
+    doubt: float  # the log of how many letters the reader expects to have got wrong
+    mended_words: float
+    gaps: float  # wide ones inside a line, and spaces that the reader did not see: a small word may be lost there
+    open_start: float  # it starts with a word that joins, or in lower case
+    open_end: float  # it ends with a word that joins
+    scraps: float  # signs, and short words that are not real ones
+    few_letters: float
+    cut_lines: float  # ends of it that lie inside a line, with nothing to mark them
+    holes: float  # words inside it that are left out
+    many_lines: float
+    size: float  # the log of its height against the tallest lettering
+    unexplained: float  # large lettering that is neither title nor author
+    has_name: float  # a given name and a surname stand at either end of it
+    authored: float  # the chance that something else is an author
+    lead: float = 0.0  # the log of its share among the face's drafts, once they are ranked
+
+
+def title_signs(draft: Draft) -> TitleSigns:
+    parse, chosen = draft.parse, list(draft.chosen)
+    tokens, keys = [parse.tokens[i] for i in chosen], [parse.stems[i] for i in chosen]
+    letters = np.array([len(key.encode()) for key in parse.stems])
+    placings = parse.lettering.placings
+    heights = np.array([placings[token.line].height if placings else 1.0 for token in parse.tokens])
+    tallest = heights[letters > 2].max(initial=heights[chosen].max())
+    explained = draft.roles[:, [Role.TITLE, Role.AUTHOR, Role.MORE_AUTHOR, Role.IMPRINT, Role.LABEL]].sum(axis=1)
+    joining = classes.SMALL_IN_ENGLISH if draft.language == "en" else classes.SMALL_WORDS
+    lower_start = tokens[0].text[0].islower() and not all(token.text.islower() for token in tokens)
+    return TitleSigns(
+        base=1.0,
+        tagged=draft.log_chance,
+        whole=min(parse.tagging.whole, 4.0),
+        doubt=math.log1p(30 * sum(len(token.text) * (1 - token.certainty) for token in tokens)),
+        mended_words=min(sum(parse.texts[i] != parse.tokens[i].text for i in chosen), 2),
+        gaps=min(sum(token.parted or token.gap > _LOST_WORD_GAP for token in tokens[1:]), 2),
+        open_start=keys[0] in _NEVER_FIRST & joining or not keys[0] or lower_start,
+        open_end=keys[-1] in joining or parse.texts[chosen[-1]] == "&",
+        scraps=any(_is_scrap(parse.texts[i], parse.stems[i]) for i in chosen),
+        few_letters=max(2.0 - math.log(letters[chosen].sum()), 0.0),
+        cut_lines=_is_cut(parse.tokens, chosen[0]) + _is_cut(parse.tokens, chosen[-1] + 1),
+        holes=min(sum(after > before + 1 for before, after in pairwise(chosen)), 2),
+        many_lines=math.log(len({token.line for token in tokens})),
+        size=math.log(heights[chosen].max() / tallest),
+        unexplained=math.log1p((letters > 2) * (heights / tallest) ** 2 @ (1 - explained).clip(min=0)),
+        has_name=len(chosen) > 1 and (_is_name(parse.rows[chosen[:2]]) or _is_name(parse.rows[chosen[-2:]])),
+        authored=float(draft.as_author.max()),
+    )
+
+
+def _is_scrap(text: str, key: str) -> bool:
+    if not key:
+        return text not in ("&", "-", "–", "—", ":")
+    if _MIXED_UP.search(text):
+        return True
+    return key.isascii() and key.isalpha() and len(key) < 3 and key not in classes.SMALL_WORDS | classes.SHORT_WORDS
+
+
+def _is_name(rows: np.ndarray) -> bool:
+    words = lexicon()
+    given = words.names[0, rows[0]] / STEPS
+    in_text = words.frequencies[:, rows].max(axis=0) / STEPS
+    return bool(given > max(in_text[0] - _NAME_LIKE, 0) and (words.names[1, rows[1]] > 0 or in_text[1] < 3))
+
+
+def _is_cut(tokens: list[Token], at: int) -> bool:
+    """Between the token `at` and the one before."""
+    if at in (0, len(tokens)):
+        return False
+    before, after = tokens[at - 1], tokens[at]
+    marked = not (before.text[-1] + after.text[0]).isalnum() or before.text.isupper() != after.text.isupper()
+    return before.line == after.line and not marked and (after.parted or after.gap < _WIDE_GAP)
