@@ -36,6 +36,7 @@ def test_a_title_with_numbers_is_never_unmistakably_one(title):
     ("read", "mended"),
     [
         ("OK 495 .L72 B6 1990", "QK 495 .L72 B6 1990"),
+        (".L72 B6 1990", "QK 495 .L72 B6 1990"),
         ("495 .L72 B6 1990", "QK 495 .L72 B6 1990"),
         ("QK 495 .L72 B6 1990", "QK 495 .L72 B6 1990"),
         ("TX 714 .B66 1990", "TX 714 .B66 1990"),  # in the wrong place, and not misread

@@ -68,7 +68,8 @@ def in_order_with(text: str, before: str, after: str) -> str:
     cut = min(range(len(words)), key=lambda cut: Levenshtein.distance(_bare("".join(words[:cut])), start))
     edits = Levenshtein.editops(_bare("".join(words[:cut])), start)
     changed = sum(edit.tag != "insert" for edit in edits)
-    if not (cut and edits) or changed > 1 or len(edits) > len(start) / 2 or _bare(words[cut]) in map(_bare, shared):
+    is_near = (changed <= 1 and len(edits) <= len(start) / 2) or start.endswith(_bare("".join(words[:cut])))
+    if not (cut and edits and is_near) or _bare(words[cut]) in map(_bare, shared):
         return text
     return " ".join(shared + words[cut:])
 

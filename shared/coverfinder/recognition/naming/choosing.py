@@ -11,7 +11,6 @@ from coverfinder.recognition.naming.proposals.of_faces import propose
 from coverfinder.recognition.naming.proposals.proposing import Proposal
 from coverfinder.recognition.naming.recutting import recut
 from coverfinder.recognition.naming.sources import CatalogueSource
-from coverfinder.recognition.naming.spelling import worth
 from coverfinder.recognition.naming.weighing import MATCH_PROBABILITY, Weighed, among_neighbours, by_itself, fitted
 from coverfinder.recognition.reading.lettering import Face
 from coverfinder.recognition.results import Candidate, Match, Unknown
@@ -70,5 +69,5 @@ def is_surely_listed(face: Face, titles: TitleIndex) -> bool:
 
 def _doubted(one: Weighed[Book]) -> Weighed[Book]:
     """Never sure and, if the title is short, never a name."""
-    short = sum(worth(term.text) for term in one.fit.wording.title) < _UNIQUE_TITLE_LETTERS
+    short = one.fit.wording.title_letters < _UNIQUE_TITLE_LETTERS
     return replace(one, probability=min(one.probability, 0.5 if short else 0.8))

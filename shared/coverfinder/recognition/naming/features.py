@@ -136,7 +136,7 @@ class Comparison:
         named = self._letters_found(wording.surnames) < 2 if wording.surnames else not other_name
         return {
             "title_evidence": math.log1p(min(self._title_score, 60) / 4),
-            "title_share": self._letters_found(wording.title) / max(sum(worth(term.text) for term in found), 1),
+            "title_share": self._letters_found(wording.title) / max(wording.title_letters, 1),
             "title_whole": min(found.values(), default=0) ** 2 * min(0.4 + self._letters_found(wording.title) / 10, 1),
             "rare_words": math.log1p(sum(word.rarity for word in every if self._is_spelt(word))),
             "words_lost": lost,
@@ -145,7 +145,7 @@ class Comparison:
             "number_lost": max((1 - share for term, share in found.items() if _is_numbered(term.text)), default=0),
             "letters_contradicted": min(5 * contradicted / max(self._letters_found(wording.title), 4), 2),
             "disorder": min(sum(after < before for before, after in pairwise(places)), 2),
-            "title_is_name": named * min((word.name for word in words), default=0),
+            "title_is_name": max(named * min((word.name for word in words), default=0), wording.is_byline),
             "title_is_printing": named * (bool(words) and all(word.is_printing for word in words)),
         }
 

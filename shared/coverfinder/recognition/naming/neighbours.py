@@ -23,7 +23,7 @@ class Setting(NamedTuple):
     series_beside: float = 0
     copy_beside: float = 0
 
-    named_elsewhere: float = 0  # a face that is not beside this one fits the book better
+    named_elsewhere: float = 0  # by how much more of the title stands on another face
     outdone: float = 0  # by how much a rival accounts for more of this face
 
 
@@ -53,10 +53,9 @@ class Shelf:
             if not (best := self._best[other]):
                 continue
             theirs, probability = best
-            if other not in self._beside[number]:
-                elsewhere = max(elsewhere, probability * max(theirs.features.title_share - fit.features.title_share, 0))
-            elif _title(theirs) == _title(fit):
-                copy = max(copy, probability)
+            if _title(theirs) == _title(fit):
+                elsewhere = max(elsewhere, probability * (theirs.features.title_share - fit.features.title_share))
+                copy = max(copy, probability * (other in self._beside[number]))
             else:
                 author = max(author, probability * bool(_surnames(fit) & _surnames(theirs)))
                 series = max(series, probability * _likeness(fit, theirs))

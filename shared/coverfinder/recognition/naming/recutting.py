@@ -14,6 +14,7 @@ from coverfinder.recognition.naming.weighing import Weighed, by_itself, fitted
 from coverfinder.recognition.reading.lettering import Face, main_direction
 from coverfinder.recognition.results import SURE
 
+_ALL_BUT = 0.8  # of a face's lettering: what is left is no second book
 _PROBABLE = 0.6
 _LIKELY = 0.3  # by itself; its neighbours may then make it a name
 
@@ -60,6 +61,8 @@ def _split(whole: Piece[Record], source: Source[Record]) -> list[Piece[Record]]:
     repeats = len(set(long_words)) <= 0.7 * len(long_words)
     whole_titles = sum(one.fit.features.title_share > 0.8 for one in whole.candidates)
     if face.kind != "spine" or whole_titles < 2 - repeats:
+        return [whole]
+    if whole.candidates[0].fit.features.explained > _ALL_BUT and not repeats:
         return [whole]
     across = -quarter_turn(axis_of(face.quad))
     lengthwise = [line.box.ink().quad for line in face.lines if abs(line.box.along @ across) < 0.5]

@@ -57,6 +57,15 @@ class Wording:
     words: frozenset[str]  # of all fields
     numbers: frozenset[str]  # among them, in digits
 
+    @property
+    def is_byline(self) -> bool:
+        """Whether the title is only its author's name, which stands on all of their books."""
+        return {term.text for term in self.title} <= {term.text for term in (*self.surnames, *self.given_names)}
+
+    @property
+    def title_letters(self) -> int:
+        return sum(worth(term.text) for term in self.title)
+
     def may_be(self, other: "Wording") -> bool:
         """Whether the two have one title and volume."""
         return self.volume == other.volume and [t.text for t in self.title] == [t.text for t in other.title]

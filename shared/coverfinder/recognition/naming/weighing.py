@@ -83,23 +83,26 @@ def _shared_out(own: Sequence[Weighed[Record]], around: Sequence[Setting], weigh
     odds = []
     for one, setting in zip(own, around, strict=True):
         of_setting = sum(weights[name] * x for name, x in zip(Setting._fields, setting, strict=True))
-        odds.append(math.exp(min(one.fit.weighted(weights) + of_setting + one.listing.prior, _ceiling(one.fit))))
+        odds.append(
+            math.exp(min(one.fit.weighted(weights) + of_setting + one.listing.prior, _ceiling(one.fit, setting)))
+        )
     total = 1 + sum(odds)
     weighed = [Weighed(one.listing, one.fit, share / total) for one, share in zip(own, odds, strict=True)]
     return sorted(weighed, key=lambda one: -one.probability)
 
 
-def _ceiling(fit: Fit) -> float:
+def _ceiling(fit: Fit, setting: Setting) -> float:
     """What no prior and no neighbour may outweigh."""
-    features = fit.features
-    if fit.contradicts or features.volume_unseen:
+    x, wording = fit.features, fit.wording
+    is_scrap = x.title_share < 0.7 and x.title_evidence + x.subtitle < _LEAST_EVIDENCE
+    is_scrap |= wording.title_letters < 5 and x.word_runs_on > 0
+    is_scrap |= setting.named_elsewhere > 0.4 and x.surname < 0.4  # of a title that another book shows in full
+    is_about_them = x.title_is_name > 0.5 and wording.subtitle and not x.subtitle  # and the face is by them
+    if fit.contradicts or x.volume_unseen or is_scrap or is_about_them:
         return _CONTRADICTED
-    if features.title_evidence + features.subtitle < _LEAST_EVIDENCE and features.title_share < 0.7:
-        return _CONTRADICTED
-    if features.title_is_name > 0.5 and fit.wording.subtitle and not features.subtitle:  # by them, and not about them
-        return _CONTRADICTED
-    doubtful = features.title_share < 0.7 or features.other_author > 0.4 or features.volume_unlisted
-    return _NEVER_SURE if doubtful or features.line_runs_on > 0.8 else math.inf
+    is_doubtful = x.title_share < 0.7 or x.other_author > 0.4 or x.volume_unlisted > 0 or x.line_runs_on > 0.8
+    is_doubtful |= wording.is_byline or (x.explained < 0.6 and x.surname < 0.4)
+    return _NEVER_SURE if is_doubtful else math.inf
 
 
 def _may_be_one_work(a: Fit, b: Fit) -> bool:

@@ -1,7 +1,9 @@
 """Library labels: taking their lines out of a face's lettering, and making a call number of them."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations, product
 
 import numpy as np
 
@@ -132,8 +134,10 @@ def _put_in_order(row: Sequence[int], labels: list[_Label | None]) -> None:
     for place, i in enumerate(row):
         label = labels[i]
         before, after = [text for at, text in read if at < place], [text for at, text in read if at > place]
-        around = [before[-1], after[0]] if before and after else before[-2:] + after[:2]
-        if not label or len(around) < 2 or (_is_read(label) and label.certainty > _CLEAR):
+        if not label or (_is_read(label) and label.certainty > _CLEAR):
             continue
-        if found := find_call_number(in_order_with(label.text, *around)):
+        # Two on each side, since a neighbour may be misread too.
+        pairs = product(before[-2:], after[:2]) if before and after else combinations(before[-3:] + after[:3], 2)
+        mended = Counter(in_order_with(label.text, *pair) for pair in pairs)
+        if mended and (found := find_call_number(max(mended, key=lambda text: (mended[text], text != label.text)))):
             labels[i] = replace(label, text=found.text, likeness=found.likeness)
