@@ -6,6 +6,7 @@ import pytest
 
 from coverfinder.base.settings import Settings
 from coverfinder.recognition.results import SURE_PROPOSAL
+from coverfinder.scans.discarding import discard_scan
 from coverfinder.scans.review import accept_all
 from coverfinder.scans.store.spots import Doubts
 from coverfinder.sources.store import sources
@@ -99,3 +100,10 @@ def test_the_service_searches_in_the_background_once_it_is_switched_on(library, 
     with Service(library.catalogue.folder.root, env=site.env) as service:
         service.request("PUT", "/api/open-library", json={"enabled": True}).raise_for_status()
         until(lambda: library.spots("Hall")[0].reading.year == 1984, "the first answer")
+
+
+def test_a_scan_whose_doubts_were_searched_can_be_discarded(library, site):
+    sources.switch_open_library(library.catalogue, True)
+    search(library, site)
+    discard_scan(library.catalogue, library.catalogue.value("SELECT id FROM scans"))
+    assert library.count("spots") == 0

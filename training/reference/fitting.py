@@ -10,7 +10,10 @@ from coverfinder.recognition.naming.from_reference import MODELS, ReferenceWeigh
 from training.reference.trials import Trial, is_right
 
 _TRUST = {"rendered": 0.2, "text": 0.1}  # beside a real shelf's face; the labels of the text are noisy
-_RIDGE = 1.0
+_RIDGE = 0.3
+# With so few real books, and made-up reader counts, these could otherwise come out with a sign that makes no sense.
+_FOR = {"readers", "holds_proposal", "credited"}
+_AGAINST = {"rivals", "runs_on", "small_words_lost", "surely_mended", "overshadowed"}
 _SETTLED = 0.9  # beside a work this sure, the spine's own proposal is never used
 
 
@@ -41,10 +44,7 @@ class Table:
             slope = trust[choices] * odds * (1 / total[choices] - self._right / right[choices])
             return trust @ np.log(total / right) + ridge @ weights**2, slope @ signs + 2 * ridge * weights
 
-        # The readers of the test dumps are made up, so they are not allowed to show that popularity counts against.
-        bounds = [
-            (0, None) if name == "readers" else (None, 0) if name == "rivals" else (None, None) for name in self._names
-        ]
+        bounds = [(0 if name in _FOR else None, 0 if name in _AGAINST else None) for name in self._names]
         return minimize(loss, np.zeros(len(ridge)), jac=True, bounds=bounds).x
 
 
@@ -77,6 +77,6 @@ def _author_choices(trials: Sequence[Trial]) -> Iterator[Choice]:
 def _own_choices(trials: Sequence[Trial], weights: ReferenceWeights) -> Iterator[Choice]:
     for trial in trials:
         for book, own, titles in zip(trial.books, trial.own, trial.options, strict=True):
-            whole, rest, signs = rival_proposals(own, titles, weights)
-            if rest.title and not (whole and whole.sureness > _SETTLED):
-                yield Choice(trial.example.owner, [signs], [is_right(book, rest.title, rest.authors)])
+            whole, others = rival_proposals(own, titles, weights)
+            for one, signs in [] if whole and whole.sureness > _SETTLED else others:
+                yield Choice(trial.example.owner, [signs], [is_right(book, one.title, one.authors)])

@@ -9,7 +9,7 @@ from coverfinder.recognition.naming.proposals.proposing import Proposal
 from coverfinder.recognition.results import SURE_PROPOSAL
 from training.proposals.owners import KeyedBook, paired
 
-_BANDS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.97, 1.001)
+_BANDS = (0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 1.001)
 
 
 def summary(

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from coverfinder.books.titles import UNSPACED, fold
+from coverfinder.reference.works import main_and_rest
 
 TITLE, SUBTITLE, AUTHOR = FIELDS = range(3)
 WORD = np.dtype("S16")  # longer words are filed under their first bytes
 
 _MAX_TITLE_WORDS = 12
 _MAX_SUBTITLE_WORDS = 6
-_MAIN_ENDS = re.compile(r"[:(\[：（]| [-–—] |; ")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 
 
@@ -23,14 +23,10 @@ def words_of(folded: str) -> list[str]:
 
 def title_words(title: str, subtitle: str) -> tuple[list[str], list[str]]:
     """Those of the main title, and the first few of what follows it."""
-    if found := _MAIN_ENDS.search(title, 1):
-        title, subtitle = title[: found.start()], f"{title[found.end() :]} {subtitle}"
-    main = words_of(fold(title))[:_MAX_TITLE_WORDS]
-    if not subtitle:
-        return main, []
-    return main, [word for word in words_of(fold(subtitle)) if len(word) > 3 or not word.isascii()][
-        :_MAX_SUBTITLE_WORDS
-    ]
+    main, rest = main_and_rest(title)
+    later = words_of(fold(f"{rest} {subtitle}")) if rest or subtitle else ()
+    telling = [word for word in later if len(word) > 3 or not word.isascii()]
+    return words_of(fold(main))[:_MAX_TITLE_WORDS], telling[:_MAX_SUBTITLE_WORDS]
 
 
 def name_words(authors: Iterable[str]) -> list[str]:

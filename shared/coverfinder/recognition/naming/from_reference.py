@@ -12,8 +12,9 @@ from importlib.resources import files
 from typing import Any, TypeVar
 
 import numpy as np
+from rapidfuzz import fuzz
 
-from coverfinder.books.titles import split_title
+from coverfinder.books.titles import fold, split_title
 from coverfinder.recognition.naming.proposals.proposing import Proposal
 from coverfinder.recognition.naming.reference_signs import (
     AuthorSigns,
@@ -36,8 +37,12 @@ ReferenceWeights = Mapping[str, np.ndarray]  # by the names in MODELS
 MODELS = {"title": TitleSigns, "author": AuthorSigns, "own": OwnSigns}
 ISBN_SURENESS = 0.99  # publishers have been known to use a number twice
 
+# The fitted odds are understated by this much. Who has a reference expects a catalogue that needs no checking, so the
+# sureness that lets a tenth of the spine's own proposals be wrong should let through only three in a hundred here.
+_CAUTION = 0.45
+_LEAST_CHANCE = 0.1
 _RETITLING = 0.5  # the least probability of a title that is given without its author
-_WITHOUT_AUTHOR = 0.85  # what a record with only the spine's own author, or none, is worth beside a whole one
+_WITH_AUTHOR_AS_READ, _WITHOUT_AUTHOR = 0.85, 0.75  # what such a record is worth to its owner, beside a whole one
 
 
 @dataclass(frozen=True)
@@ -73,33 +78,52 @@ def with_proposal(record: Proposed, proposal: Proposal) -> Proposed:
 
 
 def best_proposal(own: Proposal, titles: Sequence[TitleOption], weights: ReferenceWeights) -> Proposal:
-    whole, rest, signs = rival_proposals(own, titles, weights)
-    sureness = round(float(_chances([signs], weights["own"])[0]), 3) if rest.title else 0.0
-    if whole and whole.sureness > max(_WITHOUT_AUTHOR * sureness, 0.1):
-        return whole
-    return Proposal(rest.title, rest.authors, sureness)
+    whole, others = rival_proposals(own, titles, weights)
+    rivals = [replace(one, sureness=float(_chances([signs], weights["own"])[0])) for one, signs in others]
+    best = max([*rivals, whole] if whole else rivals, key=_worth, default=own)
+    odds = _CAUTION * best.sureness / (1 - min(best.sureness, 0.999))
+    return replace(best, sureness=round(odds / (1 + odds), 3))
 
 
 def rival_proposals(
     own: Proposal, titles: Sequence[TitleOption], weights: ReferenceWeights
-) -> tuple[ReferenceProposal | None, Proposal, OwnSigns]:
-    """The likeliest work, and the spine's own proposal, perhaps with its title mended, with what speaks for that."""
-    if not titles:
-        return None, own, own_signs(own, own, 0.0, 0.0, 0.0)
-    chances = _chances([title.signs for title in titles], weights["title"])
-    title, chance = titles[int(chances.argmax())], float(chances.max())
-    whole, author_chance = None, 0.0
-    if title.authors:
-        author_chances = _chances([author.signs for author in title.authors], weights["author"])
-        works, author_chance = title.authors[int(author_chances.argmax())].works, float(author_chances.max())
-        years = [one.listing.record.year for one in works if one.listing.record.year]
-        sureness = min(round(chance * author_chance, 3), 0.999)
-        whole = ReferenceProposal(_title(works, own), works[0].listing.authors, sureness, min(years, default=None))
-    rest = own
-    if chance > _RETITLING and not _is_spelt_alike(own.title, title.likeliest.listing.title):
-        rest = Proposal(_with_volume(title.likeliest.listing.record.title, own), own.authors)
-    same = np.array([main_key(one.likeliest.listing.title) == main_key(rest.title) for one in titles])
-    return whole, rest, own_signs(own, rest, float(chances[same].sum()), float(chances[~same].sum()), author_chance)
+) -> tuple[ReferenceProposal | None, list[tuple[Proposal, OwnSigns]]]:
+    """The likeliest work; and with their signs, the spine's own proposal and what a title alone makes of that."""
+    chances = _chances([title.signs for title in titles], weights["title"]).tolist() if titles else []
+    others, whole = [own] if own.title else [], None
+    if (chance := max(chances, default=0.0)) > _LEAST_CHANCE:
+        title = titles[chances.index(chance)]
+        whole = _likeliest_work(title, chance, own, weights)
+        if chance > _RETITLING:
+            others = [one for one in others if main_key(one.title) != title.key] + _retitled(own, title.likeliest)
+    work_listed = whole.sureness if whole else 0.0
+    return whole, [(one, own_signs(own, one, titles, chances, work_listed)) for one in others]
+
+
+def _worth(proposal: Proposal) -> float:
+    if isinstance(proposal, ReferenceProposal):
+        return proposal.sureness
+    return proposal.sureness * (_WITH_AUTHOR_AS_READ if proposal.authors else _WITHOUT_AUTHOR)
+
+
+def _likeliest_work(
+    title: TitleOption, title_chance: float, own: Proposal, weights: ReferenceWeights
+) -> ReferenceProposal | None:
+    if not title.authors:
+        return None
+    chances = _chances([author.signs for author in title.authors], weights["author"])
+    works = title.authors[int(chances.argmax())].works
+    years = [one.listing.record.year for one in works if one.listing.record.year]
+    sureness = title_chance * float(chances.max())
+    return ReferenceProposal(_title(works, own), works[0].listing.authors, sureness, min(years, default=None))
+
+
+def _retitled(own: Proposal, listed: Found) -> list[Proposal]:
+    """With and without the authors that were read. Words of the title are none."""
+    title = _with_volume(listed.listing.record.main_title, listed, own)
+    words = fold(title).replace(" ", "")
+    authors = tuple(name for name in own.authors if fuzz.partial_ratio(fold(name).replace(" ", ""), words) < 80)
+    return [Proposal(title, names) for names in dict.fromkeys([authors, ()])]
 
 
 def _chances(signs: Sequence[Sequence[float]], weights: np.ndarray) -> np.ndarray:
@@ -108,19 +132,16 @@ def _chances(signs: Sequence[Sequence[float]], weights: np.ndarray) -> np.ndarra
 
 
 def _title(works: Sequence[Found], own: Proposal) -> str:
-    """A subtitle is given if the face shows it, or if the author has this title with no other."""
-    best = works[0]
-    is_settled = best.fit.features.subtitle > 0.5 or len({one.listing.record.subtitle for one in works}) == 1
-    return _with_volume(best.listing.title if is_settled else best.listing.record.title, own)
+    """What follows the main title is given if the face shows it, or if it is a subtitle on which all records agree."""
+    best, work = works[0], works[0].listing.record
+    if best.fit.features.subtitle > 0.5:
+        return _with_volume(work.full_title, best, own)
+    is_settled = work.subtitle and all(one.listing.title == work.full_title for one in works)
+    return _with_volume(f"{work.main_title}: {work.subtitle}" if is_settled else work.main_title, best, own)
 
 
-def _with_volume(title: str, own: Proposal) -> str:
+def _with_volume(title: str, listed: Found, own: Proposal) -> str:
     """A set is often one work in the reference, but each of its volumes is a book."""
-    volume = split_title(own.title).volume if own.title else ""
-    if not volume or split_title(title).volume or volume in split_title(title).main.split():
-        return title
-    return f"{title} (Vol. {volume})"
-
-
-def _is_spelt_alike(own: str | None, listed: str) -> bool:
-    return own is not None and split_title(own).main == split_title(listed).main
+    parts = split_title(title)
+    volume = listed.fit.wording.volume or (split_title(own.title).volume if own.title else "")
+    return f"{title} (Vol. {volume})" if volume and not parts.volume and volume not in parts.main.split() else title
