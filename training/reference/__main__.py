@@ -59,7 +59,6 @@ def fit_and_report(data: Path, real: dict[Path, list[Trial]], others: list[Trial
     rng, trials = random.Random(seed), [trial for own in real.values() for trial in own]
     varied = [trial.thinned(share, rng) for trial in trials + others for share in _ABSENT_SHARES]
     fits = fit_all(varied, [None, *sorted({trial.example.owner for trial in trials})])
-    absent, keyed = (data / "dumps/absent.txt").read_text(encoding="utf-8").splitlines(), keyed_photos(data)
     judged = {photo: own for photo, own in real.items() if photo.parent.name == "owners"}
     for same_size in zip(*judged.values(), strict=True):
         proposed = {
@@ -68,9 +67,7 @@ def fit_and_report(data: Path, real: dict[Path, list[Trial]], others: list[Trial
             ]
             for photo, trial in zip(judged, same_size, strict=True)
         }
-        print(
-            f"Among {same_size[0].works:,} works, each owner left out:", *summary(proposed, keyed, absent), sep="\n  "
-        )
+        print(f"Among {same_size[0].works:,} works, each owner left out:", *summary(data, proposed), sep="\n  ")
     named = {
         model: dict(zip(signs._fields, fits[None][model].round(3).tolist(), strict=True))
         for model, signs in MODELS.items()

@@ -102,7 +102,8 @@ class _Table:
 
     def __init__(self, texts: BinaryIO, runs: BinaryIO) -> None:
         self.texts = BlockWriter(texts)
-        self.keys, self.years, self.checksums = array("I"), array("H"), array("I")
+        self.keys, self.years = array("I"), array("H")
+        self.checksums, self.written_checksums = array("I"), array("I")  # of the main title's words, and of the title
         self._letters = array("B")
         self._postings = PostingsBuilder(runs)
 
@@ -114,13 +115,14 @@ class _Table:
         self._postings.add(AUTHOR, first, [name_words(line[3 : 3 + _AUTHORS_INDEXED]) for line in lines])
         self._letters.extend([min(len("".join(set(words))), 255) for words in mains])
         self.checksums.extend(map(_checksum, mains))
+        self.written_checksums.extend([zlib.crc32(line[0].encode()) for line in lines])
         self.texts.extend(map("\t".join, lines))
         self.keys.extend(keys)
         self.years.extend(years)
 
     def write(self, writer: SectionWriter, read_keys: np.ndarray, isbns: array, progress: Progress) -> int:
         """Returns how many distinct ISBNs there are."""
-        del self.checksums[:]
+        del self.checksums[:], self.written_checksums[:]
         self.texts.finish()
         self.texts.file.seek(0)
         chunks = iter(partial(self.texts.file.read, _CHUNK), b"")
@@ -170,7 +172,8 @@ def _add_editions(table: _Table, dump: Dump, spool: BinaryIO, progress: Progress
             if edition.year and undated[line] and not 0 < table.years[line] < edition.year:
                 table.years[line] = edition.year
             numbers = [isbn_number(isbn) for isbn in edition.isbns]
-            main = title_words(edition.title, "")[0]
+            is_same = zlib.crc32(edition.title.encode()) == table.written_checksums[line]  # most are, which is quicker
+            main = () if is_same else title_words(edition.title, "")[0]
             if main and (checksum := _checksum(main)) != table.checksums[line]:
                 retitled.append(line << 32 | checksum)
                 spool.write(f"{edition.title}\t{edition.subtitle}\t{' '.join(map(str, numbers))}\n".encode())

@@ -145,8 +145,8 @@ def parse_work(line: bytes) -> DumpedWork:
         author = author.get("key") if type(author) is dict else author
         if type(author) is str and (found := _KEY.search(author)):
             authors.append(int(found[1]))
-    title, subtitle = _required(record.get("title")), _text(record.get("subtitle"))
-    return DumpedWork(_key(key.decode()), title, subtitle, authors, _year(record.get("first_publish_date")))
+    subtitle, year = _text(record.get("subtitle")), _year(record.get("first_publish_date"))
+    return DumpedWork(_key(key.decode()), _required(record.get("title")), subtitle, authors, year)
 
 
 def parse_edition(line: bytes) -> DumpedEdition:
@@ -181,7 +181,11 @@ def _list(value: object) -> list[Any]:
 
 def _text(value: object) -> str:
     """Without the punctuation that library records put between their fields."""
-    return one_line(value[:_MAX_TEXT_LENGTH], "the text").rstrip(" /:;,=") if type(value) is str else ""
+    if type(value) is not str:
+        return ""
+    text = value[:_MAX_TEXT_LENGTH]
+    is_tidy = text.isascii() and text.isprintable() and "  " not in text
+    return (text if is_tidy else one_line(text, "the text")).lstrip().rstrip(" /:;,=")
 
 
 def _required(value: object) -> str:

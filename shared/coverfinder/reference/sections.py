@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-FORMAT = 1
+FORMAT = 1  # raise it when the sections change, or how words are folded
 _ALIGNMENT = 64  # NumPy copies an unaligned array before it searches it
 _LENGTH_BYTES = 8
 

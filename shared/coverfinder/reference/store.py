@@ -17,7 +17,7 @@ from coverfinder.reference.location import reference_file
 from coverfinder.reference.ranking import Ranker
 from coverfinder.reference.sections import map_sections
 from coverfinder.reference.terms import Lexicon, Term
-from coverfinder.reference.words import AUTHOR, FIELDS, TITLE, words_of
+from coverfinder.reference.words import FIELDS, words_of
 from coverfinder.reference.works import ReferenceWork
 
 _FIRST_ISBN = 978_000_000_000  # without its check digit
@@ -60,11 +60,6 @@ class Reference:
         """The titles that folded lines of a spine's text most resemble, best first."""
         with self._reading():
             return self._works(self._ranker.best_rows(self._lexicon.terms(lines), count, _MISSING_LETTER_COST))
-
-    def word_uses(self, words: Sequence[str]) -> list[list[int]]:
-        """For each folded word, how many titles and how many authors' names have it."""
-        with self._reading():
-            return self._lexicon.uses_by_field(words)[:, [TITLE, AUTHOR]].tolist()
 
     def with_isbn(self, isbn13: str) -> ReferenceWork | None:
         """Under the title of that edition. There are ISBNs only if the reference was built with editions."""

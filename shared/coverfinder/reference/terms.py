@@ -57,11 +57,6 @@ class Lexicon:
         last = np.array([key[0].ljust(key.itemsize, b"\xff")], key.dtype)
         return np.arange(np.searchsorted(self._words, key)[0], np.searchsorted(self._words, last, "right")[0])
 
-    def uses_by_field(self, words: Sequence[str]) -> np.ndarray:
-        """(words, fields): in how many rows each folded word stands."""
-        places, uses = self._look_up(words)
-        return np.diff(self._starts[places[:, None] * len(FIELDS) + np.arange(len(FIELDS) + 1)]) * (uses[:, None] > 0)
-
     def _look_up(self, words: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each word's place, and how often it is used: 0 for one that is not there."""
         keys = as_keys(words)

@@ -24,9 +24,11 @@ def words_of(folded: str) -> list[str]:
 def title_words(title: str, subtitle: str) -> tuple[list[str], list[str]]:
     """Those of the main title, and the first few of what follows it."""
     main, rest = main_and_rest(title)
-    later = words_of(fold(f"{rest} {subtitle}")) if rest or subtitle else ()
-    telling = [word for word in later if len(word) > 3 or not word.isascii()]
-    return words_of(fold(main))[:_MAX_TITLE_WORDS], telling[:_MAX_SUBTITLE_WORDS]
+    words = words_of(fold(main))[:_MAX_TITLE_WORDS]
+    if not (rest or subtitle):
+        return words, []
+    telling = [word for word in words_of(fold(f"{rest} {subtitle}")) if len(word) > 3 or not word.isascii()]
+    return words, telling[:_MAX_SUBTITLE_WORDS]
 
 
 def name_words(authors: Iterable[str]) -> list[str]:

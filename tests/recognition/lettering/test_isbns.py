@@ -7,6 +7,8 @@ from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.pyramid import Pyramid
 from coverfinder.recognition.reading.barcodes import printed_isbns, read_barcodes
+from coverfinder.reference.store import LatestReference
+from tests.support.dumps import Dumped, give_reference
 from tests.support.lettering import books_of, index_of, line_at
 
 DUNE, EMMA = "9780441172719", "9780141439587"
@@ -64,3 +66,10 @@ def test_a_book_with_barcode_print_and_title_appears_once_and_an_unlisted_isbn_i
     findings = recogniser.name(recogniser.read(Photo(as_jpeg(image))), index_of(BOOKS, tmp_path))
     assert [(match.book, match.by) for match in findings.matches] == [(BOOKS[0], "barcode")]
     assert [(unknown.isbn, unknown.kind) for unknown in findings.unknown] == [(EMMA, "barcode")]
+
+
+def test_an_unlisted_isbn_gets_its_work_from_the_reference(recogniser, folder, tmp_path):
+    give_reference(folder, tmp_path, [Dumped("Emma", ("Jane Austen",), year=1815, editions=(("Emma", EMMA, ""),))])
+    reading = recogniser.read(Photo(as_jpeg(table_with((EMMA, (60, 60), 0)))))
+    (found,) = recogniser.name(reading, index_of([], tmp_path), LatestReference(folder).get()).unknown
+    assert (found.isbn, found.title, found.authors, found.year) == (EMMA, "Emma", ("Jane Austen",), 1815)
