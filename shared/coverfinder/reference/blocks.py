@@ -39,7 +39,7 @@ class BlockWriter:
     def _write(self, lines: list[str]) -> None:
         self.file.seek(self.starts[-1])
         for first in range(0, len(lines), _LINES_A_BLOCK):
-            block = zlib.compress("\n".join(lines[first : first + _LINES_A_BLOCK]).encode(), 3)
+            block = zlib.compress("\n".join(lines[first : first + _LINES_A_BLOCK]).encode(), 1)
             self.starts.append(self.starts[-1] + self.file.write(block))
 
 

@@ -10,7 +10,7 @@ from coverfinder.base.files import replacing
 from coverfinder.base.settings import DataFolder
 
 _GB = 10**9
-_WORKING_SPACE_A_DUMP_BYTE = {"works": 2.0, "editions": 0.25}  # the new reference, and its spools while it is built
+_WORKING_SPACE_A_DUMP_BYTE = {"works": 3.0, "editions": 0.25}  # the new reference, and its spools while it is built
 
 
 @dataclass(frozen=True)

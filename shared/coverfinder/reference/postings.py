@@ -12,7 +12,7 @@ from coverfinder.base.progress import Progress
 from coverfinder.reference.sections import SectionWriter
 from coverfinder.reference.words import FIELDS, WORD, as_keys
 
-_POSTINGS_A_RUN = 3_000_000
+_POSTINGS_A_RUN = 400_000  # the words of a run stay in the processor's cache
 _POSTINGS_A_MERGE = 4_000_000
 _POSTINGS_A_SAMPLE = 2_000
 _ROW_BITS = 32
