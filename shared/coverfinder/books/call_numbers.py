@@ -33,7 +33,7 @@ _FORMS = [
         (Likeness.PLAIN, rf"{_COLLECTION}\d{{1,2}}{_FACETS}+{_MARK}(?:{_YEAR})?{_COPY}"),
         (Likeness.UNMISTAKABLE, r"[A-Z]{1,2}\d{2,3}\.\d{1,4}(?:[ /]\d{1,4}\b)+"),
         (Likeness.PLAIN, rf"[A-Z]{{1,3}} ?\d{{1,4}}(?: ?\. ?\d{{1,4}})?(?:{_CUTTER}){{1,3}}{_COPY}"),
-        (Likeness.PLAIN, rf"{_COLLECTION}\d{{2,3}}{_MARK}(?:{_YEAR})?{_COPY}"),
+        (Likeness.PLAIN, rf"{_COLLECTION}(?:\d{{3}}|\d\d(?= [A-Z][a-z])){_MARK}(?:{_YEAR})?{_COPY}"),
         (Likeness.PLAIN, rf"{_FICTION} (?:[A-Z][a-z]{{2}}|[A-Z]{{3,4}})$"),
         (Likeness.PART, rf"(?:\S{{1,3}} )?(?:\d*\.\d+ )?\.?[A-Z]\d{{2,4}}\b(?:{_CUTTER})*(?:{_YEAR})?{_COPY}"),
         (Likeness.PART, r"(?:[A-Z]{1,3} ?)?\d{2,4}\.\d{1,6}\b"),

@@ -13,13 +13,14 @@ import numpy as np
 
 from coverfinder.base.errors import DamagedIndexError
 from coverfinder.books.records import Book
-from coverfinder.books.titles import fold, split_title, surname, without_article
+from coverfinder.books.titles import fold, number, split_title, surname, without_article
 from coverfinder.index.arrays import open_array
 
 _MAX_POSTINGS = 30_000  # read for one query in one segment, rarest fragments first
 _MAX_INDEXED_LETTERS = 120
 _MAX_SUBTITLE_LETTERS = 32
 _LEAST_SCORE = 0.3  # of the best one's, for a work to be worth comparing
+_VOLUME_MARK = "/"  # before its number, which tells one of a long series from the others
 _MAX_EDITIONS = 6  # of one work in a shortlist
 _AUTHORS_INDEXED = 2
 
@@ -49,6 +50,7 @@ def write_titles(books: Sequence[Book], folder: Path) -> None:
         main = without_article(parts.main)[:_MAX_INDEXED_LETTERS]
         surnames = [surname(author) for author in book.authors[:_AUTHORS_INDEXED]]
         own = [main, *surnames, *map(fold, book.authors[:1]), parts.subtitle[:_MAX_SUBTITLE_LETTERS]]
+        own += [_VOLUME_MARK + parts.volume] * bool(parts.volume)
         texts += own
         text_rows += [row] * len(own)
         sizes[row] = len("".join([main, *surnames[:1]]).replace(" ", "").encode())
@@ -84,7 +86,8 @@ class TitleIndex:
     def shortlist(self, lines: Sequence[str], works: int = 10) -> list[Book]:
         """Editions of the works that folded lines of text most resemble, best first."""
         words = [word for line in lines for word in line.split()]
-        query = _distinct(_fragments([" ".join(lines), *lines, *map(without_article, lines), *words])[0])
+        volumes = [_VOLUME_MARK + value for word in words if (value := number(word.removeprefix("vol")))]
+        query = _distinct(_fragments([" ".join(lines), *lines, *map(without_article, lines), *words, *volumes])[0])
         spans = [_spans(segment, query) for segment, _ in self._parts]
         counts = sum((ends - starts for starts, ends in spans), np.zeros(len(query)))
         rarity = np.log1p((self._rows + 1000) / (counts + 1))  # in a small catalogue, all fragments weigh alike

@@ -67,6 +67,7 @@ def test_signs_that_look_alike_cost_little():
         (["BLEACH", "5", "Tite Kubo"], 0.99, ("Bleach, Vol. 5", "Tite Kubo"), None),
         (["BLEACH", "Tite Kubo"], 0.99, ("Bleach, Vol. 5", "Tite Kubo"), None),
         (["FLUID DYNAMICS", "Okonkwo & Hartley"], 0.99, ("Fluid Dynamics", "Ada Lindqvist"), "author"),
+        (["FLUID DYNAMICS", "Okoro and Vance"], 0.99, ("Fluid Dynamics", "Ada Lindqvist"), "author"),
         (["FLUID DYNAMICS", "Okonkwo & Hartley"], 0.7, ("Fluid Dynamics", "Ada Lindqvist"), None),
         (["FLUID DYNAMICS", ("Springer", 30)], 0.99, ("Fluid Dynamics", "Ada Lindqvist"), None),
         (["A FIELD GUIDE TO FERNS"], 0.99, ("A Field Guide to Moths", ""), "title"),

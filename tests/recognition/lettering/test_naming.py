@@ -140,3 +140,22 @@ def test_a_book_that_shows_its_spine_and_its_cover_counts_once(titles):
     spine = spine_of("DUNE", "FRANK HERBERT")
     cover = Face.of(rectangle(800, 1200) + np.array([150, 0]), spine_of("DUNE", "FRANK HERBERT", x=500).lines)
     assert [verdict.book for verdict in name_faces([spine, cover], titles)] == [BOOKS[0]]
+
+
+@pytest.mark.parametrize("number", ["47", "4 7", "Vol. 47", "47 VIZ"])
+def test_one_volume_of_a_long_series_is_found_by_its_number(tmp_path, number):
+    books = books_of([(f"Bleach, Vol. {volume}", "Tite Kubo") for volume in range(1, 75)])
+    assert judge(spine_of("BLEACH", "Tite Kubo", number), index_of(books, tmp_path)).book == books[46]
+
+
+def test_a_record_without_a_volume_is_never_sure_for_a_numbered_spine(tmp_path):
+    titles = index_of(books_of([("Bleach", "Tite Kubo")]), tmp_path)
+    assert judge(spine_of("BLEACH", "Tite Kubo", "6"), titles).probability < SURE
+
+
+def test_an_authors_name_beside_their_title_is_no_second_book(tmp_path):
+    books = books_of([("The Salt Marsh Diaries", "Imogen Thackeray"), ("Thackeray", "Imogen Thackeray")])
+    lines = [line_at("IMOGEN THACKERAY", 140, 50, 40), line_at("THE SALT MARSH DIARIES", 60, 50, 40)]
+    assert [one.book for one in name_faces([Face.of(rectangle(200, 1200), lines)], index_of(books, tmp_path))] == books[
+        :1
+    ]

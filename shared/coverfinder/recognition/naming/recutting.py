@@ -11,7 +11,7 @@ from coverfinder.photos.boxes import TextBox, axis_of, quarter_turn
 from coverfinder.photos.geometry import side_lengths
 from coverfinder.recognition.naming.sources import Record, Source
 from coverfinder.recognition.naming.weighing import Weighed, by_itself, fitted
-from coverfinder.recognition.reading.lettering import Face, main_direction
+from coverfinder.recognition.reading.lettering import Face, Line, main_direction
 from coverfinder.recognition.results import SURE
 
 _ALL_BUT = 0.8  # of a face's lettering: what is left is no second book
@@ -76,21 +76,29 @@ def _split(whole: Piece[Record], source: Source[Record]) -> list[Piece[Record]]:
         a, b, c, d = face.quad
         share = ((start + end) / 2 - (a + d) @ across / 2) / side_lengths(face.quad)[0]
         top, bottom = a + share * (b - a), d + share * (c - d)
-        left = Piece.of(Face.of(np.array([a, top, bottom, d]), before), source)
+        left = Piece.of(_part(face, np.array([a, top, bottom, d]), before), source)
         if left.probability > _PROBABLE:
-            right = Piece.of(Face.of(np.array([top, b, c, bottom]), after), source)
+            right = Piece.of(_part(face, np.array([top, b, c, bottom]), after), source)
             if right.probability > _PROBABLE:
                 return [left, right]
     return [whole]
+
+
+def _part(face: Face, quad: np.ndarray, lines: Sequence[Line]) -> Face:
+    part = Face.of(quad, lines)
+    has_label = face.label and share_inside(face.label[0].box.quad, quad) > 0.5
+    return replace(part, label=face.label, call_number=face.call_number) if has_label else part
 
 
 def _as_one(large: Piece[Record], small: Piece[Record], source: Source[Record]) -> Piece[Record] | None:
     """One book, if two faces that touch show the same one from two sides, or each a part of its lettering."""
     if not (large.candidates and small.face.lines) and not (small.candidates and large.face.lines):
         return None
+    if large.face.call_number and small.face.call_number:
+        return None
     likeliest = max(large, small, key=lambda piece: piece.probability).candidates[0]
     least = min(large.probability, small.probability)
-    same = least > 0 and large.candidates[0].listing.work == small.candidates[0].listing.work
+    same = least > 0 and large.candidates[0].listing.title == small.candidates[0].listing.title
     if not (same or (least < _LIKELY and likeliest.probability > 0.001)) or not _touch(
         large.face.quad, small.face.quad
     ):

@@ -59,6 +59,7 @@ class Transcript:
                 self._add_words(line, number, lattice, length, number > 0 and _runs_on(lines[number - 1], line))
                 lattices += [lattice, _BETWEEN_LINES]
                 length += len(lattice.codes) + len(_BETWEEN_LINES.codes)
+        self.words = _with_digits_joined(self.words)
         self.frames = _frames(lattices or [_BETWEEN_LINES], self.words)
         self.word_at = {column: word for word in self.words for column in word.columns}
         for word in self.words:
@@ -70,7 +71,9 @@ class Transcript:
     @property
     def lines(self) -> list[str]:
         """Folded, and without the label."""
-        return [text for line in self.face.lines if (text := fold(line.text))]
+        lines = [text for line in self.face.lines if (text := fold(line.text))]
+        numbers = {word.text for word in self.words if word.text.isdigit() and not word.is_printing}
+        return lines + sorted(numbers.difference(*map(str.split, lines)))
 
     def _add_words(self, line: Line, number: int, lattice: Lattice, offset: int, runs_on: bool) -> None:
         best = lattice.codes[:, 0].tolist()
@@ -146,6 +149,18 @@ def _runs_on(before: Line, after: Line) -> bool:
     return bool((slight or large < _SAME_SIZE * small) and along_gap < 0.1 * large and across_gap < 0.7 * large)
 
 
+def _with_digits_joined(words: Sequence[ReadWord]) -> list[ReadWord]:
+    """Large or stacked digits are read one by one."""
+    joined: list[ReadWord] = []
+    for (is_digit, _), group in groupby(words, lambda word: (len(word.text) == 1 and word.text.isdigit(), word.phrase)):
+        first, *rest = group
+        if is_digit and rest:
+            first.text += "".join(word.text for word in rest)
+            first.columns += [column for word in rest for column in word.columns]
+        joined += [first] if is_digit else [first, *rest]
+    return joined
+
+
 def _look_up(words: Sequence[ReadWord]) -> None:
     """Frequencies are on the Zipf scale. A mere name is about 2 commoner among names than in text."""
     known = lexicon()
@@ -168,8 +183,13 @@ def _mark_roles(phrase: list[ReadWord]) -> None:
     published = any(cue in whole for cue in word_classes.UNSPACED_PUBLISHERS)
     rest = _WORD.findall(without_edition(_SPACE_IN_CHINESE.sub("", " ".join(texts))))
     for word in phrase:
-        word.is_printing |= imprinted or about_printing or sticker or published or word.text not in rest
+        is_imprint = (imprinted or published) and not word.text.isdigit()  # a volume's number often stands next to it
+        word.is_printing |= is_imprint or about_printing or sticker or word.text not in rest
     phrase[-1].is_printing |= texts[-1] in _LAST_WORDS
+    people = [word for word in phrase if word.text not in word_classes.CONJUNCTIONS]
+    if len(people) > 1 and all(word.name > 0.3 for word in people):
+        for word in people:
+            word.name = max(word.name, 0.9)
     for word, after in pairwise(phrase):
         initial = worth(word.text) == 1 and word.text.isalpha() and after.name > 0.4
         if initial or (word.is_given_name and (after.name or len(after.text) == 1)):

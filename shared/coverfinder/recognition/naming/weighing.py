@@ -101,7 +101,7 @@ def _ceiling(fit: Fit, setting: Setting) -> float:
     if fit.contradicts or x.volume_unseen or is_scrap or is_about_them:
         return _CONTRADICTED
     is_doubtful = x.title_share < 0.7 or x.other_author > 0.4 or x.volume_unlisted > 0 or x.line_runs_on > 0.8
-    is_doubtful |= wording.is_byline or (x.explained < 0.6 and x.surname < 0.4)
+    is_doubtful |= wording.is_byline or x.number_left > 0.5 or (x.explained < 0.6 and x.surname < 0.4)
     return _NEVER_SURE if is_doubtful else math.inf
 
 

@@ -122,7 +122,9 @@ class _Book:
     def _carefully(self, attempts: Sequence[Attempt]) -> list[Attempt]:
         tallest = max((one.box.height for one in attempts if one.box.elongation > 2), default=0.0)
         return [
-            self.reader.carefully(one) if not one.is_sure and one.box.height > 0.4 * tallest else one
+            self.reader.carefully(one)
+            if (one.letters.certainty < 0.97 or not one.is_sure) and one.box.height > 0.3 * tallest
+            else one
             for one in attempts
         ]
 

@@ -42,7 +42,14 @@ def with_labels(faces: Sequence[Face], read_closely: ReadClosely) -> list[Face]:
     labels = [_label_among(face.lines) if face.kind == "spine" else None for face in faces]
     places = [_place(face, label) for face, label in zip(faces, labels, strict=True) if label]
     usual = float(np.median(places)) if places else 0.0
-    in_line = sum(abs(place - usual) < _REACH for place in places)
+    # The volumes of a series each have a number too, but all end in the same imprint.
+    in_line = len(
+        {
+            label.text.split()[-1] if label.likeness == Likeness.PLAIN else label.text
+            for face, label in zip(faces, labels, strict=True)
+            if label and abs(_place(face, label) - usual) < _REACH
+        }
+    )
     if in_line < max(_LIBRARY_LABELS, 0.15 * sum(bool(face.lines) for face in faces)):
         labels = [label if label and label.likeness == Likeness.UNMISTAKABLE else None for label in labels]
         return [_labelled(face, label) for face, label in zip(faces, labels, strict=True)]

@@ -62,6 +62,8 @@ class LineReader:
         """`others` are the book's lines so far, which show which way this one is likely to run."""
         way, other_way = self._ways(box, others)
         attempt = self._read(way, _QUICK)
+        if len(attempt.letters.text) <= 1 and (numeral := self._upright_numeral(box)):
+            return numeral
         sure = [other.box.along for other in others if other.is_sure and other.merit > 1.5]
         known = any(along @ way.along > 0.9 for along in sure) and box.elongation >= SQUARISH
         upright = way.along @ RIGHT > 0.9 and abs(self.axis @ DOWN) > 0.9 and (sure or box.elongation >= SQUARISH)
@@ -75,7 +77,7 @@ class LineReader:
         if first.merit < 1 and not first.was_turned:
             other_way = min(self._ways(first.box, []), key=lambda way: way.along @ first.box.along)
             best = _best(best, self._read(other_way, _QUICK))
-        best = _best(best, self._stacked(first.box))
+        best = max([best, *self._stacked(first.box)], key=lambda attempt: attempt.merit)
         if not best.is_sure and best.letters.certainty > 0.5 and len(best.letters.text) > 1:
             best = _best(best, self.closely(best.box))
         return best
@@ -93,13 +95,22 @@ class LineReader:
         steep = quarter_turn(level)
         return box.running(level), box.running(steep if steep @ habit >= 0 else -steep)
 
-    def _stacked(self, box: TextBox) -> Attempt | None:
+    def _stacked(self, box: TextBox) -> list[Attempt]:
+        """From the top down; a book that lies may have its top at either end."""
         if abs(box.along @ self.axis) < 0.9 or box.elongation < 2:
+            return []
+        size = min(round(box.elongation * LINE_HEIGHT_PX), _MAX_LINE_PX), LINE_HEIGHT_PX
+        ways = [way for way in (box, box.reversed()) if way.along @ DOWN > -0.7]
+        lines = [(way, side_by_side(cropped(self.pyramid, way.quad, size))) for way in ways]
+        return [Attempt(way, self.networks.read(line)) for way, line in lines if line is not None]
+
+    def _upright_numeral(self, box: TextBox) -> Attempt | None:
+        """A "1" is narrow enough to be taken for a short line that runs along the spine."""
+        if abs(box.along @ self.axis) < 0.9 or not SQUARISH <= box.elongation < 3.5:
             return None
-        box = box if box.along @ self.axis > 0 else box.reversed()
-        width = min(round(box.elongation * LINE_HEIGHT_PX), _MAX_LINE_PX)
-        line = side_by_side(cropped(self.pyramid, box.quad, (width, LINE_HEIGHT_PX)))
-        return None if line is None else Attempt(box, self.networks.read(line))
+        upright = self._ways(replace(box, height=box.length), [])[0]
+        attempt = self._read(replace(upright, length=0.7 * upright.length), _QUICK)
+        return attempt if attempt.letters.text.isdigit() and attempt.letters.certainty > 0.8 else None
 
     def _read(self, box: TextBox, size: tuple[int, int]) -> Attempt:
         height, width_a_height = size
@@ -107,8 +118,8 @@ class LineReader:
         return Attempt(box, self.networks.read(cropped(self.pyramid, box.quad, (width, height))))
 
 
-def _best(first: Attempt, other: Attempt | None) -> Attempt:
-    return other if other and other.merit > first.merit else first
+def _best(first: Attempt, other: Attempt) -> Attempt:
+    return other if other.merit > first.merit else first
 
 
 def _words(letters: Letters) -> tuple[Word, ...]:

@@ -12,8 +12,7 @@ def side_by_side(line: np.ndarray) -> np.ndarray | None:
     """`line` is the RGB crop of a column, turned so that its top is on the left. None if it has no such letters."""
     height = line.shape[0]
     inner = line[height // 8 : -height // 8]
-    middle = line[height // 4 : -height // 4]
-    unlike = np.abs(middle - np.median(inner, axis=(0, 1))).max(axis=(0, 2)).astype(np.uint8)
+    unlike = np.abs(inner[2:-2] - np.median(inner, axis=(0, 1))).max(axis=(0, 2)).astype(np.uint8)
     inked = cv2.threshold(unlike, 0, 1, cv2.THRESH_OTSU)[1].ravel().astype(bool)
     starts, ends = np.flatnonzero(np.diff(inked, prepend=False, append=False)).reshape(-1, 2).T
     letters = ends - starts > 0.2 * height
