@@ -3,9 +3,11 @@
 import re
 from functools import lru_cache
 
+from coverfinder.books.ordering import alphabetical
+from coverfinder.books.spellings import in_usual_form
 from coverfinder.books.titles import fold
 
-_BETWEEN_NAMES = re.compile(r"[;|\n；、，]|(?<!<)/")
+_BETWEEN_NAMES = re.compile(r"[;|\n；、，؛،]|(?<!<)/")
 _AND = re.compile(r" (?:&|and|und|et|и) ")
 _MAY_BE_SEVERAL = re.compile(rf"[,\d]|{_BETWEEN_NAMES.pattern}|{_AND.pattern}")
 _GENERATION = re.compile(r"(?:jr|sr|ii|iii|iv|inc|ltd|llc|ph\.? ?d|esq)\.?", re.IGNORECASE)
@@ -55,11 +57,15 @@ def given_name_first(name: str) -> str:
 @lru_cache(maxsize=32768)
 def name_order(name: str) -> str:
     """The folded surname, then the given names: "le guin  ursula k", but "beethoven  ludwig van"."""
+    return alphabetical(_as_filed(name))
+
+
+def _as_filed(name: str) -> str:
     plain = name.partition("(")[0]
     pieces = [piece[0] for piece in _pieces(plain)] or [name] if "," in plain else [plain or name]
     if len(pieces) > 1:
         return f"{fold(pieces[0])}  {fold(pieces[1])}"
-    words = pieces[0].split()
+    words = in_usual_form(pieces[0]).split()
     while len(words) > 1 and (_GENERATION.fullmatch(words[-1]) or (len(words) > 2 and _is_degree(words[-1]))):
         words.pop()
     start = len(words) - 1

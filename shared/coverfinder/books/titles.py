@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from coverfinder.books import spellings
+
 ARTICLES = frozenset({"the", "a", "an"})
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han, as ranges for a pattern: each letter counts as a word
 
@@ -32,7 +34,8 @@ _VOLUME = re.compile(
     # These are everyday words too: "The Jungle Book 2", "The Part I Played".
     rf"|\b(?:part|band|(?<![a-z] )(?:book|buch|livre)) {_NUMERAL}(?! ?[a-z'’])"
     r"|第 ?([\d一二三四五六七八九十]{1,4}) ?[卷册冊部辑集巻]|[卷巻]([\d一二三四五六七八九十]{1,4})"
-    r"|([上中下])[卷册冊巻]|(?:^| )([上中下])$",
+    r"|([上中下])[卷册冊巻]|(?:^| )([上中下])$"
+    f"|{spellings.VOLUME}",
     re.IGNORECASE,
 )
 _EDITION = re.compile(
@@ -42,7 +45,9 @@ _EDITION = re.compile(
     re.IGNORECASE,
 )
 _MAY_NAME_EDITION = re.compile(r"dition| ed\b|auflage|版")  # on lower case, these two are far quicker than the above
-_MAY_NAME_VOLUME = re.compile(r"vol|bd|tom|teil|deel|no\.|part|band|book|buch|livre|[#第卷巻上中下]")
+_MAY_NAME_VOLUME = re.compile(
+    rf"vol|bd|tom|teil|deel|no\.|part|band|book|buch|livre|[#第卷巻上中下]|{spellings.MAY_NAME_VOLUME}"
+)
 _STRAY_SIGNS = re.compile(r"(?<![a-z+])[+#]+")  # "C++" and "C#" keep theirs
 
 
@@ -61,8 +66,10 @@ class _Folding(dict[int, str]):
 
     @staticmethod
     def _plain(character: str) -> str:
-        if "\u0300" <= character <= "\u036f":  # accents; the marks of other scripts are letters in their own right
+        if "\u0300" <= character <= "\u036f":  # accents; the marks of most other scripts are letters in their own right
             return ""
+        if (plain := spellings.plain_letter(character)) != character:
+            return plain
         kept = character in "+#" or unicodedata.category(character)[0] in "LNM"
         return _SPELT_OUT.get(character, character if kept else " ")
 
@@ -135,7 +142,8 @@ def without_article(folded: str) -> str:
 @lru_cache(maxsize=32768)
 def surname(author: str) -> str:
     """Folded, from "Ursula K. Le Guin" or "Le Guin, Ursula K." alike: "guin"."""
-    words = fold(author.partition("(")[0].partition(",")[0].replace("Ph.D", "").replace("M.D.", "")).split()
+    name = spellings.in_usual_form(author.partition("(")[0].partition(",")[0])
+    words = fold(name.replace("Ph.D", "").replace("M.D.", "")).split()
     while len(words) > 1 and words[-1] in _NAME_SUFFIXES:
         words.pop()
     return words[-1] if words else ""
@@ -155,4 +163,4 @@ def work_key(title: str, authors: Sequence[str]) -> str:
 
 def _volume_of(found: re.Match[str]) -> str:
     word = next(filter(None, found.groups())).lower()
-    return number(word) or word
+    return number(fold(word)) or spellings.ordinal(word) or word

@@ -17,8 +17,10 @@ MAX_QUERY_WORDS = 16
 FILLERS = ARTICLES | {"by", "and", "of"}  # left out of a search that finds nothing with them
 SLIPS_FROM_LENGTH = (3, 7)  # a word of so many letters may have one slip, or two
 MAX_RESPELLINGS = 64
+SEARCHED_BY_LETTER = f"{UNSPACED}가-힣"  # Korean has spaces, but people differ in where
 
-_UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
+_UNSPACED_LETTER = re.compile(f"[{SEARCHED_BY_LETTER}]")
+_AFTER_ARTICLE = re.compile(r"\b(?:[وب]?ال|ה)(\w{3,})")  # Arabic and Hebrew join theirs to the word
 _INITIALS = re.compile(r"\b[a-z](?: [a-z])+\b")
 
 
@@ -30,7 +32,7 @@ def words_of(details: Details) -> tuple[str, str, str]:
     """Those of its title, its authors and the rest."""
     rest = [details.series, details.volume, details.publisher, *details.tags]
     return (
-        searchable(details.folded_title),
+        _with_bare_words(searchable(details.folded_title)),
         _words_of_names(" ".join(details.authors)),
         _folded_words(" ".join(filter(None, rest))),
     )
@@ -63,6 +65,10 @@ def respellings(catalogue: Catalogue, word: str) -> list[str]:
     return [respelt for respelt, _, _ in near]
 
 
+def _with_bare_words(words: str) -> str:
+    return words if words.isascii() else " ".join([words, *_AFTER_ARTICLE.findall(words)])
+
+
 @lru_cache(maxsize=4096)
 def _folded_words(text: str) -> str:
     return searchable(fold(text))
@@ -71,5 +77,5 @@ def _folded_words(text: str) -> str:
 @lru_cache(maxsize=32768)
 def _words_of_names(text: str) -> str:
     """With the initials also joined, so that "JRR" finds "J. R. R."."""
-    names = searchable(fold(text))
+    names = _with_bare_words(searchable(fold(text)))
     return " ".join([names, *(initials.replace(" ", "") for initials in _INITIALS.findall(names))])

@@ -12,13 +12,20 @@ from string import Template
 
 from coverfinder.books.details import FIELDS, Details
 from coverfinder.books.isbn import as_isbn10
-from coverfinder.books.titles import UNSPACED, fold
+from coverfinder.books.titles import fold
 from coverfinder.catalogue import words
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.listing import DetailedBook, detailed_books
 
-# Latin, Greek, Cyrillic, punctuation and wide forms. The other scripts have neither case nor accents to fold.
-_FOLDED_RANGES = (range(0x20, 0x590), range(0x1E00, 0x2190), range(0xFB00, 0xFB07), range(0xFF01, 0xFF5F))
+# Latin to Arabic, punctuation, kana, Han and wide forms. The other scripts have nothing to fold.
+_FOLDED_RANGES = (
+    range(0x20, 0x700),
+    range(0x1E00, 0x2190),
+    range(0x30A1, 0x30FB),
+    range(0x4E00, 0xA000),
+    range(0xFB00, 0xFB07),
+    range(0xFF01, 0xFFA0),
+)
 
 
 def offline_page(catalogue: Catalogue) -> bytes:
@@ -45,7 +52,7 @@ def _search_rules() -> str:
     """The library's own, as JSON, so that the page has none that could differ."""
     rules = {
         "folding": dict(_foldings()),
-        "unspaced": UNSPACED,
+        "unspaced": words.SEARCHED_BY_LETTER,
         "fillers": sorted(words.FILLERS),
         "slipsFromLength": words.SLIPS_FROM_LENGTH,
         "maxWords": words.MAX_QUERY_WORDS,
@@ -67,7 +74,8 @@ def _item(book: DetailedBook, former_isbns: list[str]) -> str:
     isbns = [form.lower() for isbn in (book.isbn, *former_isbns) if isbn for form in (isbn, as_isbn10(isbn)) if form]
     found_by = " ".join(dict.fromkeys(" ".join(words.words_of(details)).split()))
     return (
-        f'<li data-words="{escape(found_by)}" data-isbns="{" ".join(isbns)}"><b>{escape(book.full_title)}</b>'
+        f'<li data-words="{escape(found_by)}" data-isbns="{" ".join(isbns)}">'
+        f'<b dir="auto">{escape(book.full_title)}</b>'
         f"<span>{escape(about)}</span><i>{escape('; '.join(copy.whereabouts for copy in book.copies))}</i></li>"
     )
 

@@ -23,7 +23,12 @@ _TEMPER = 0.7  # the reader is too sure of itself on spines
 _WIDE_GAP = 3.6  # in steps from one letter to the next; an ordinary space takes under 3
 _SAME_SIZE = 1.32
 _ABOUT_PRINTING = word_classes.PUBLISHER_WORDS | word_classes.EDITION_WORDS | word_classes.GENRES | {"isbn"}
-_LAST_WORDS = _ABOUT_PRINTING | word_classes.IMPRINTS | {*word_classes.UNSPACED_CREDITS, *word_classes.UNSPACED_HELPERS}
+_LAST_WORDS = (
+    _ABOUT_PRINTING
+    | word_classes.IMPRINTS
+    | set(map(fold, word_classes.UNSPACED_CREDITS + word_classes.UNSPACED_HELPERS))
+)
+_UNSPACED_PUBLISHERS = frozenset(map(fold, word_classes.UNSPACED_PUBLISHERS))
 _STICKER_CUES = ("bestsell", "nowamajor", "motionpicture", "winnerof", "prizewinn", "signedcopy", "halfprice")
 _MAX_COLUMNS = 1500  # a back cover's blurb names no book
 _SPACE_IN_CHINESE = re.compile(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
@@ -180,7 +185,7 @@ def _mark_roles(phrase: list[ReadWord]) -> None:
     imprinted = sum(worth(text) for text in texts if text in word_classes.IMPRINTS) > 0.6 * worth(whole)
     about_printing = len(phrase) <= 3 and (texts[-1] in _ABOUT_PRINTING or texts[0] == "isbn")
     sticker = len(phrase) <= 7 and any(cue in whole for cue in _STICKER_CUES)
-    published = any(cue in whole for cue in word_classes.UNSPACED_PUBLISHERS)
+    published = any(cue in whole for cue in _UNSPACED_PUBLISHERS)
     rest = _WORD.findall(without_edition(_SPACE_IN_CHINESE.sub("", " ".join(texts))))
     for word in phrase:
         is_imprint = (imprinted or published) and not word.text.isdigit()  # a volume's number often stands next to it
