@@ -1,15 +1,14 @@
 """A photo with its books outlined and numbered, over a key that names them."""
 
 import math
-from pathlib import Path
 
 import cv2
-import matplotlib
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from coverfinder.photos.decoding import PictureFile
 from coverfinder.photos.geometry import side_lengths
+from coverfinder.recognition.captions import as_printed, font_for
 from coverfinder.recognition.results import Match, PhotoResult, Unknown
 
 _SIDE_PX = 2048
@@ -41,7 +40,8 @@ def draw_result(photo: PictureFile, result: PhotoResult) -> Image.Image:
         _badge(pen, *badges[-1], number + 1, _colour(book))
         x, y = number // lines * picture.width / columns + 1.2 * em, picture.height + (number % lines + 2) * pitch - em
         _badge(pen, np.array([x, y]), 0.75 * em, number + 1, _colour(book))
-        pen.text((x + 1.1 * em, y), _shortened(_name(book), em, picture.width / columns - 3 * em), 0, _font(em), "lm")
+        name = _shortened(_name(book), em, picture.width / columns - 3 * em)
+        pen.text((x + 1.1 * em, y), as_printed(name), 0, font_for(name, em), "lm")
     return canvas
 
 
@@ -53,14 +53,9 @@ def _name(book: Match | Unknown) -> str:
     return " ".join((book.book.title if isinstance(book, Match) else f"{book.title or ''}?").split())
 
 
-def _font(size_px: float) -> ImageFont.FreeTypeFont:
-    """Matplotlib's, which unlike Pillow's own has accents, Greek and Cyrillic."""
-    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), size_px)
-
-
 def _shortened(text: str, em: int, room_px: float) -> str:
-    font, text = _font(em), text[:200]
-    while len(text) > 1 and font.getlength(text) > room_px:
+    font, text = font_for(text, em), text[:200]
+    while len(text) > 1 and font.getlength(as_printed(text)) > room_px:
         text = text[:-2] + "…"
     return text
 
@@ -88,4 +83,4 @@ def _beside(
 
 def _badge(pen: ImageDraw.ImageDraw, centre: np.ndarray, radius: float, number: int, colour: tuple[int, ...]) -> None:
     pen.circle(centre.tolist(), radius, colour)
-    pen.text(centre.tolist(), str(number), "white", _font(radius * (1.25 if number < 100 else 0.95)), "mm")
+    pen.text(centre.tolist(), str(number), "white", font_for("", radius * (1.25 if number < 100 else 0.95)), "mm")

@@ -17,7 +17,12 @@ export const joinAuthors = (authors) => (authors ?? []).join("; ");
 
 export const volumeOf = ({ volume }) => volume && `Vol. ${volume}`;
 
-export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+export const isRightToLeft = (text) => typeof text === "string" && /[\u0590-\u06ff]/.test(text);
+
+/** Between Unicode's marks that do the work of `<bdi>`. */
+export const isolated = (text) => (isRightToLeft(text) ? `\u2068${text}\u2069` : text);
+
+export const dotted = (...parts) => parts.filter(Boolean).map(isolated).join(" · ");
 
 export function day(iso) {
   const date = new Date(iso.length === 10 ? `${iso}T12:00` : iso); // a bare date would be read as midnight UTC
