@@ -70,7 +70,8 @@ def test_a_name_is_filed_under_its_surname_in_any_form(forms):
     ],
 )
 def test_titles_sort_in_their_own_alphabet(titles):
-    assert sorted(titles[::-1], key=lambda title: Details(title).title_order) == titles
+    keys = [Details(title).title_order for title in titles]
+    assert keys == sorted(keys)
 
 
 def test_numbers_and_latin_words_keep_their_order_in_a_line_from_the_right():
