@@ -193,8 +193,8 @@ def _search_for_doubts(crawler: "Crawler") -> None:
     from coverfinder_crawler.reference.searching import search_for_doubts  # loads numba
 
     say("Asking Open Library about the books that wait for review.")
-    bettered = list(search_for_doubts(crawler))
-    say(f"{sum(bettered)} of {len(bettered)} got a better proposal.")
+    found = list(search_for_doubts(crawler))
+    say(f"It has {sum(found)} of those {len(found)}.")
 
 
 def _chosen(catalogue: Catalogue, source_ids: tuple[int, ...], failures: Failures) -> list[Source]:

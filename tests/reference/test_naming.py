@@ -88,3 +88,10 @@ def test_a_running_finder_takes_up_a_new_reference_and_gives_proposals_not_match
     named = {(one.title, one.authors, one.year) for one in after.unknown if one.origin == "reference"}
     assert after.matches == []
     assert len(named) >= 5 and named <= {(book.title, (book.author,), 1950) for book in BOOKS[:6]}
+
+
+def test_the_first_scan_of_an_empty_library_offers_both_ways_once(run, tmp_path):
+    shot(BOOKS[:2]).image.save(photo := tmp_path / "shelf.jpg")
+    first, second = (run("scan", "--place", place, photo).stderr for place in ("Hall", "Study"))
+    assert "reference download" in first and "open-library on" in first
+    assert "reference" not in second

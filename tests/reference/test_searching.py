@@ -76,7 +76,7 @@ def test_doubts_get_real_titles_within_the_rate_and_are_asked_about_once(library
         ("My Own Sketches", (), "read"),
         ("Beacon", ("Tobias Wren",), "reference"),
     ]
-    assert readings[0].sureness >= SURE_PROPOSAL and readings[2].sureness == 0.4
+    assert readings[0].sureness >= SURE_PROPOSAL > readings[2].sureness
     assert search(library, site) == []
 
     accept_all(library.catalogue, Doubts())
@@ -93,7 +93,7 @@ def test_a_refusal_stops_it_and_the_command_carries_on_later(library, site):
     assert len(site.requests) == 1
     site.routes["/search.json"] = answer
     library.catalogue.execute("UPDATE sightings SET searched = title <> 'The Silent Orchard' WHERE title NOT NULL")
-    assert "2 of 2 got a better" in run(library.catalogue.folder.root, "crawl", env=site.env).stderr
+    assert "2 of those 2" in run(library.catalogue.folder.root, "crawl", env=site.env).stderr
 
 
 def test_the_service_searches_in_the_background_once_it_is_switched_on(library, site):

@@ -35,7 +35,7 @@ NOT_KEPT = {
     *("editions.own_fields", "spots.made_book"),
 }
 # Fields that depend on the clock, on who asks, or on how sure the present version is of an old reading.
-NOT_COMPARED = {"next_at", "finished", "can_undo", "acceptable", "suggestion", "unchecked"}
+NOT_COMPARED = {"sends", "next_at", "finished", "can_undo", "acceptable", "suggestion", "unchecked"}
 
 
 @pytest.fixture(scope="module")

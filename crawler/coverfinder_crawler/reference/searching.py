@@ -6,7 +6,7 @@ from coverfinder.recognition.naming.from_reference import ReferenceProposal, pro
 from coverfinder.recognition.naming.proposals.proposing import Proposal
 from coverfinder.recognition.naming.reference_sources import SearchResults
 from coverfinder.recognition.reading.lettering import Face
-from coverfinder.recognition.results import SURE
+from coverfinder.recognition.results import SURE_PROPOSAL
 from coverfinder.reference.works import ReferenceWork
 from coverfinder.scans.store.proposals import doubt_to_search, mark_searched, replace_proposal
 from coverfinder.scans.store.sightings import Observation
@@ -18,16 +18,15 @@ from coverfinder_crawler.review import answer_lookups
 
 
 def search_for_doubts(crawler: Crawler) -> Iterator[bool]:
-    """After each doubt, whether it got a better proposal. Raises `StopError` if Open Library fails or refuses."""
+    """After each doubt, whether its book was found. Raises `StopError` if Open Library fails or refuses."""
     while sighting := doubt_to_search(crawler.catalogue):
         observed = sighting.observed
         proposal = _by_isbn(crawler, observed) or _by_words(crawler, observed)
-        is_better = proposal is not None and proposal.sureness > observed.sureness
         with crawler.catalogue.transaction():
-            if proposal and is_better:
+            if proposal:
                 replace_proposal(crawler.catalogue, sighting.id, with_proposal(observed, proposal))
             mark_searched(crawler.catalogue, sighting.id)
-        yield is_better
+        yield isinstance(proposal, ReferenceProposal)
 
 
 def _by_isbn(crawler: Crawler, observed: Observation) -> Proposal | None:
@@ -43,13 +42,12 @@ def _by_words(crawler: Crawler, observed: Observation) -> Proposal | None:
     questions = [search_words(observed.title, own.authors), search_words(observed.title.partition(": ")[0])]
     questions += map(search_words, own.authors[:1])
     works: list[ReferenceWork] = []
-    proposal = own
+    proposal = None
     for question in dict.fromkeys(filter(None, questions)):
-        if found := _ask(crawler, question):
-            works += found
-            (proposal,) = propose_from_reference([face], [own], SearchResults(works))
-            if isinstance(proposal, ReferenceProposal) and proposal.sureness >= SURE:
-                break
+        works += _ask(crawler, question)
+        (proposal,) = propose_from_reference([face], [own], SearchResults(works))
+        if isinstance(proposal, ReferenceProposal) and proposal.sureness >= SURE_PROPOSAL:
+            break
     return proposal
 
 

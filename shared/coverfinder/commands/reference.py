@@ -8,6 +8,7 @@ from rich.filesize import decimal
 from coverfinder.base.settings import Settings
 from coverfinder.commands.output import json_option, print_json, print_table, progress_bars, say
 from coverfinder.reference.building import build_reference
+from coverfinder.reference.choices import DownloadSize, usual_dump_bytes
 from coverfinder.reference.location import remove_reference
 from coverfinder.reference.status import reference_status
 from coverfinder.reference.store import ReferenceSummary
@@ -59,6 +60,16 @@ def remove(settings: Settings) -> None:
     """Delete the reference and any unfinished download. Books that were named from it stay."""
     freed = remove_reference(settings.folder)
     say(f"Removed the reference, which frees {decimal(freed)}." if freed else "There is no reference.")
+
+
+def offer_real_titles() -> None:
+    size = decimal(DownloadSize.of(usual_dump_bytes(editions=False)).download_bytes)
+    say(
+        "There are two ways to real titles and authors, and nothing is sent until you choose one:\n"
+        f"  `coverfinder reference download` fetches Open Library's list of books, about {size}, and sends nothing "
+        "about yours.\n"
+        "  `coverfinder sources open-library on` downloads nothing, and sends it each title and author as read."
+    )
 
 
 def report_built(summary: ReferenceSummary) -> None:

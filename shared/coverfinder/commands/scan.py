@@ -16,10 +16,12 @@ from coverfinder.commands.output import (
     progress_bars,
     say,
 )
+from coverfinder.commands.reference import offer_real_titles
 from coverfinder.library.photographed import Library
 from coverfinder.library.results import ScanResult
 from coverfinder.scans.records import Change
 from coverfinder.scans.reports import ScanReport
+from coverfinder.sources.offer import is_offer_open
 
 
 @click.command()
@@ -36,6 +38,8 @@ def scan(settings: Settings, place: str, accept: bool, as_json: bool, photos: tu
     with PhotoFailures(photos, as_json, **NOTHING_FOUND, changes=[], unseen=[]) as failures:
         with progress_bars() as progress, Library(settings, progress=progress) as library:
             scanned = library.scan(place, *photos, accept=accept, on_error=failures.report)
+            is_first = scanned and scanned.report.id == 1 and not any(one.matches for one in scanned.results)
+            offers = is_first and is_offer_open(library.catalogue)
         if scanned is None:
             return
         name, report = place_name(place), scanned.report
@@ -45,6 +49,8 @@ def scan(settings: Settings, place: str, accept: bool, as_json: bool, photos: tu
             unseen = [["not seen", one.book.title, ", ".join(one.book.authors), ""] for one in report.unseen]
             print_table(["Change", "Title", "Authors", ""], [*map(_row, report.changes), *unseen])
         say(_summary(name, report))
+        if offers:
+            offer_real_titles()
 
 
 def _print_lines(name: str, scanned: ScanResult, failures: PhotoFailures) -> None:

@@ -12,8 +12,7 @@ from coverfinder.reference.location import remove_reference
 from coverfinder.reference.status import ReferenceStatus, reference_status
 from coverfinder.reference.store import LatestReference
 from coverfinder.reference.works import ReferenceWork
-from coverfinder.sources.records import OPEN_LIBRARY
-from coverfinder.sources.store import sources
+from coverfinder.sources.offer import is_offer_open
 from coverfinder_web.context import catalogue, folder, jobs
 from coverfinder_web.enqueueing import JobReply, accepted, start_job
 from coverfinder_web.routing import Routes
@@ -51,7 +50,7 @@ def reference_state() -> ReferenceState:
     job = _download_job()
     return ReferenceState(
         **vars(status),
-        offer=not (choices.offered or status.built or sources.is_enabled(catalogue(), OPEN_LIBRARY)),
+        offer=is_offer_open(catalogue()),
         size=DownloadSize.of(usual_dump_bytes(editions=False)),
         size_with_editions=DownloadSize.of(usual_dump_bytes(editions=True)),
         free_bytes=free_bytes(folder()),
