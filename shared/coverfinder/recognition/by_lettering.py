@@ -57,7 +57,7 @@ class SpineRecogniser:
         pyramid = Pyramid(photo)
         quads = [outline.quad for outline in self._outliner.find(pyramid)]
         free = [quad for quad in quads if sum(share_inside(quad, other) for other in taken) < _TAKEN_SHARE]
-        faces = read_faces(self.networks, pyramid, free, titles and partial(is_surely_listed, titles=titles))
+        faces = read_faces(self.networks, pyramid, free, partial(is_surely_listed, titles=titles) if titles else None)
         frame = rectangle(photo.width, photo.height)
         lettered = any(face.legible_letters > _TITLE_LETTERS for face in faces)
         close_up = None if taken or lettered or len(faces) > 2 else read_faces(self.networks, pyramid, [frame])[0]

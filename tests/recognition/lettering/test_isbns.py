@@ -73,3 +73,12 @@ def test_an_unlisted_isbn_gets_its_work_from_the_reference(recogniser, folder, t
     reading = recogniser.read(Photo(as_jpeg(table_with((EMMA, (60, 60), 0)))))
     (found,) = recogniser.name(reading, index_of([], tmp_path), LatestReference(folder).get()).unknown
     assert (found.isbn, found.title, found.authors, found.year) == (EMMA, "Emma", ("Jane Austen",), 1815)
+
+
+def test_an_isbn_in_the_small_print_of_a_page_is_found(recogniser, tmp_path):
+    page = Image.new("RGB", (1200, 1600), (240, 235, 225))
+    lines = ["All rights reserved.", "First printed in the spring.", "ISBN 978-0-441-17271-9", "Set in ten point type."]
+    for row, text in enumerate(lines):
+        ImageDraw.Draw(page).text((300, 1100 + 36 * row), text, "black", ImageFont.load_default(20))
+    findings = recogniser.name(recogniser.read(Photo(as_jpeg(page))), index_of(BOOKS, tmp_path))
+    assert ([match.book for match in findings.matches], findings.unknown) == (BOOKS, [])

@@ -3,11 +3,13 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from coverfinder.books.titles import fold
+from coverfinder.photos.boxes import TextBox
 from coverfinder.photos.encoding import as_jpeg
 from coverfinder.photos.geometry import rectangle
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.pyramid import Pyramid
 from coverfinder.recognition.reading.faces import read_faces
+from coverfinder.recognition.reading.lines import DOWN, LineReader
 from coverfinder.recognition.reading.networks import Networks
 
 WIDTH, LENGTH = 80, 700
@@ -54,6 +56,15 @@ def test_a_spine_may_be_lettered_in_both_directions(networks):
 def test_stacked_letters_are_a_word(networks):
     [face] = read(networks, spine(stacked="HARBOUR"))
     assert fold(face.text).replace(" ", "") == "harbour"
+
+
+def test_short_lines_across_that_were_found_as_one_are_read_one_by_one(networks):
+    image = Image.new("RGB", (120, 200), (200, 90, 30))
+    for text, y, size in (("1", 70, 70), ("ACE", 135, 30)):
+        ImageDraw.Draw(image).text((60, y), text, "white", ImageFont.load_default(size), "mm")
+    reader = LineReader(networks, Pyramid(Photo(as_jpeg(image))), DOWN, DOWN)
+    both = reader.quickly(TextBox(np.array([60.0, 97.0]), DOWN, 140, 80), [])
+    assert [attempt.letters.text for attempt in reader.carefully(both)] == ["1", "ACE"]
 
 
 def test_labels_become_call_numbers_and_leave_the_lettering(networks):

@@ -25,9 +25,12 @@ IsSettled = Callable[[Face], bool]  # whether enough was read for the caller's p
 _SPINE_PX, _SPINE_AGAIN_PX, _COVER_PX, _LABEL_PX = 576, 768, 512, 384
 _MIN_HEIGHT_PX = 8
 _LINES_A_PHOTO = 2000  # a wall of books has about a thousand
-_LINES_A_BOOK = 40
+_LINES_A_BOOK = 24
+# A photo of one or two books may be of a back cover or an inside page, whose ISBN is in small print.
+_CLOSE_UP_BOOKS, _CLOSE_UP_PX, _LINES_A_CLOSE_UP = 2, 960, 80
 _TEACHERS = 2
 _ENOUGH_LETTERS = 14
+_BEYOND_DOUBT = 0.97
 
 
 def read_faces(
@@ -38,26 +41,23 @@ def read_faces(
     Books are read in growing batches, each of which shows which way the next are likely to run. So the result never
     depends on the number of threads.
     """
-    most_lines = min(_LINES_A_BOOK, _LINES_A_PHOTO // max(len(quads), 1) + 1)
+    is_close = len(quads) <= _CLOSE_UP_BOOKS
+    most_lines = _LINES_A_CLOSE_UP if is_close else min(_LINES_A_BOOK, _LINES_A_PHOTO // len(quads) + 1)
     habit = DOWN + 2 * RIGHT
+
+    def book_of(quad: np.ndarray) -> _Book:
+        reader = LineReader(networks, pyramid, axis_of(quad), habit / np.hypot(*habit))
+        return _Book(reader, quad, most_lines, _CLOSE_UP_PX if is_close else _COVER_PX, is_settled or (lambda _: False))
+
+    def small_print(parts: Sequence[np.ndarray]) -> list[list[Line]]:
+        return list(in_threads(_Book.small_print, [book_of(part) for part in parts], threads=networks.threads))
+
     faces: list[Face] = []
-    while batch := [from_top(quad) for quad in quads[len(faces) : 2 * len(faces) + _TEACHERS]]:
-        books = [
-            _Book(LineReader(networks, pyramid, axis_of(q), habit / np.hypot(*habit)), q, most_lines) for q in batch
-        ]
-        for face in in_threads(
-            lambda book: book.read(is_settled or (lambda _: False)), books, threads=networks.threads
-        ):
+    while batch := [book_of(from_top(quad)) for quad in quads[len(faces) : 2 * len(faces) + _TEACHERS]]:
+        for face in in_threads(_Book.read, batch, threads=networks.threads):
             faces.append(face)
             if clear := [line.box for line in face.lines if line.is_clear and line.box.elongation > 3]:
                 habit = 0.85 * habit + max(clear, key=lambda box: box.length).along
-
-    def small_print(parts: Sequence[np.ndarray]) -> list[list[Line]]:
-        books = [
-            _Book(LineReader(networks, pyramid, axis_of(q), habit / np.hypot(*habit)), q, most_lines) for q in parts
-        ]
-        return list(in_threads(_Book.small_print, books, threads=networks.threads))
-
     return with_labels(faces, small_print)
 
 
@@ -66,16 +66,18 @@ class _Book:
     reader: LineReader
     quad: np.ndarray  # from its top
     most_lines: int
+    cover_px: int
+    is_settled: IsSettled
 
     @property
     def is_spine(self) -> bool:
         return Face(self.quad, ()).kind == "spine"
 
-    def read(self, is_settled: IsSettled) -> Face:
+    def read(self) -> Face:
         is_spine = self.is_spine
-        attempts = self._quickly(self._boxes(_SPINE_PX if is_spine else _COVER_PX, lying=is_spine), [])
+        attempts = self._quickly(self._boxes(_SPINE_PX if is_spine else self.cover_px, lying=is_spine), [])
         face = self._face(_lines(attempts), attempts)
-        if side_lengths(self.quad)[0] < 2 * _MIN_HEIGHT_PX or is_settled(face):
+        if side_lengths(self.quad)[0] < 2 * _MIN_HEIGHT_PX or self.is_settled(face):
             return face
         attempts = self._carefully(attempts)
         lines = _lines(attempts)
@@ -84,7 +86,7 @@ class _Book:
         lines = best_of(lines, self._missed_lines(self._stretches(lines), attempts))
         face = self._face(lines, attempts)
         is_whole = face.legible_letters > _ENOUGH_LETTERS and face.unread < 0.1 and not self._stretches(lines)
-        if is_whole or is_settled(face):
+        if is_whole or self.is_settled(face):
             return face
         boxes = self._boxes(_SPINE_AGAIN_PX, lying=False, again=True)
         again = self._quickly([box for box in boxes if _is_new(box, attempts, lines)], attempts)
@@ -121,12 +123,11 @@ class _Book:
 
     def _carefully(self, attempts: Sequence[Attempt]) -> list[Attempt]:
         tallest = max((one.box.height for one in attempts if one.box.elongation > 2), default=0.0)
-        return [
-            self.reader.carefully(one)
-            if (one.letters.certainty < 0.97 or not one.is_sure) and one.box.height > 0.3 * tallest
-            else one
-            for one in attempts
-        ]
+        better = []
+        for one in attempts:
+            is_done = (one.is_sure and one.letters.certainty > _BEYOND_DOUBT) or one.box.height < 0.3 * tallest
+            better += [one] if is_done else self.reader.carefully(one)
+        return better
 
     def _face(self, lines: Sequence[Line], attempts: Sequence[Attempt]) -> Face:
         boxes = [attempt.box for attempt in attempts if attempt.box.elongation > SQUARISH]

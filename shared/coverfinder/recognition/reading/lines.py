@@ -12,7 +12,7 @@ from coverfinder.recognition.reading.detection import SQUARISH, cropped
 from coverfinder.recognition.reading.lettering import Line, Word
 from coverfinder.recognition.reading.letters import Letters
 from coverfinder.recognition.reading.networks import LINE_HEIGHT_PX, Networks
-from coverfinder.recognition.reading.stacked import side_by_side
+from coverfinder.recognition.reading.stacked import inked_spans, side_by_side
 
 DOWN, RIGHT = np.array([0.0, 1.0]), np.array([1.0, 0.0])
 
@@ -20,6 +20,7 @@ DOWN, RIGHT = np.array([0.0, 1.0]), np.array([1.0, 0.0])
 _QUICK, _CAREFUL = (32, 46), (LINE_HEIGHT_PX, 54)
 _CERTAIN = 0.93  # a line read upside down stays under this
 _LEGIBLE = 0.6
+_MOST_ROWS = 4
 _MAX_LINE_PX = 2400
 
 
@@ -71,8 +72,8 @@ class LineReader:
             return attempt
         return replace(_best(attempt, self._read(other_way, _QUICK)), was_turned=True)
 
-    def carefully(self, first: Attempt) -> Attempt:
-        """Turned, as stacked letters, and larger."""
+    def carefully(self, first: Attempt) -> list[Attempt]:
+        """Turned, as stacked letters, larger, and as several lines across the spine."""
         best = first
         if first.merit < 1 and not first.was_turned:
             other_way = min(self._ways(first.box, []), key=lambda way: way.along @ first.box.along)
@@ -80,7 +81,8 @@ class LineReader:
         best = max([best, *self._stacked(first.box)], key=lambda attempt: attempt.merit)
         if not best.is_sure and best.letters.certainty > 0.5 and len(best.letters.text) > 1:
             best = _best(best, self.closely(best.box))
-        return best
+        rows = [] if best.is_sure else self._rows_across(first.box)
+        return rows if rows and sum(row.merit for row in rows) > best.merit else [best]
 
     def closely(self, box: TextBox) -> Attempt:
         return self._read(box, _CAREFUL)
@@ -103,6 +105,19 @@ class LineReader:
         ways = [way for way in (box, box.reversed()) if way.along @ DOWN > -0.7]
         lines = [(way, side_by_side(cropped(self.pyramid, way.quad, size))) for way in ways]
         return [Attempt(way, self.networks.read(line)) for way, line in lines if line is not None]
+
+    def _rows_across(self, box: TextBox) -> list[Attempt]:
+        """Short lines that lie close, one under another, are often found as one that runs the other way."""
+        if abs(box.along @ DOWN) < 0.9 or box.elongation > _MOST_ROWS:
+            return []
+        box = box if box.along @ DOWN > 0 else box.reversed()
+        width = round(box.elongation * LINE_HEIGHT_PX)
+        spans = inked_spans(cropped(self.pyramid, box.quad, (width, LINE_HEIGHT_PX))) / width
+        if not 1 < len(spans) <= _MOST_ROWS:
+            return []
+        rows = [box.part(start - (end - start) / 4, end + (end - start) / 4) for start, end in spans]
+        attempts = [self._read(row.running(-quarter_turn(box.along)), _QUICK) for row in rows]
+        return [attempt for attempt in attempts if attempt.letters.certainty >= _CERTAIN]
 
     def _upright_numeral(self, box: TextBox) -> Attempt | None:
         """A "1" is narrow enough to be taken for a short line that runs along the spine."""

@@ -26,9 +26,9 @@ def quantise(model: onnx.ModelProto) -> None:
             name = run[-1].output[0]
             kept += [
                 make_node("Transpose", [run[0].input[0]], [f"{name}/in"], perm=[0, 2, 3, 1]),
-                _product(graph, constants, *run[:2], f"{name}/in", f"{name}/wide"),
+                _product(graph, constants, run[0], run[1], f"{name}/in", f"{name}/wide"),
                 make_node("Gelu", [f"{name}/wide"], [f"{name}/bent"], domain=_DOMAIN),
-                _product(graph, constants, *run[-2:], f"{name}/bent", f"{name}/out"),
+                _product(graph, constants, run[-2], run[-1], f"{name}/bent", f"{name}/out"),
                 make_node("Transpose", [f"{name}/out"], [name], perm=[0, 3, 1, 2]),
             ]
             del nodes[: len(_MIXER)]

@@ -8,15 +8,21 @@ import numpy as np
 _LEAST_LETTERS = 3
 
 
+def inked_spans(line: np.ndarray) -> np.ndarray:
+    """(n, 2): where along an RGB line each run of ink starts and ends, specks left out."""
+    height = line.shape[0]
+    inner = line[height // 8 + 2 : -height // 8 - 2]
+    unlike = np.abs(inner - np.median(inner, axis=(0, 1))).max(axis=(0, 2)).astype(np.uint8)
+    inked = cv2.threshold(unlike, 0, 1, cv2.THRESH_OTSU)[1].ravel().astype(bool)
+    spans = np.flatnonzero(np.diff(inked, prepend=False, append=False)).reshape(-1, 2)
+    return spans[spans[:, 1] - spans[:, 0] > 0.15 * height]
+
+
 def side_by_side(line: np.ndarray) -> np.ndarray | None:
     """`line` is the RGB crop of a column, turned so that its top is on the left. None if it has no such letters."""
     height = line.shape[0]
     inner = line[height // 8 : -height // 8]
-    unlike = np.abs(inner[2:-2] - np.median(inner, axis=(0, 1))).max(axis=(0, 2)).astype(np.uint8)
-    inked = cv2.threshold(unlike, 0, 1, cv2.THRESH_OTSU)[1].ravel().astype(bool)
-    starts, ends = np.flatnonzero(np.diff(inked, prepend=False, append=False)).reshape(-1, 2).T
-    letters = ends - starts > 0.2 * height
-    starts, ends = starts[letters], ends[letters]
+    starts, ends = inked_spans(line).T
     if len(starts) < _LEAST_LETTERS:
         return None
     usual = np.median(ends - starts)
