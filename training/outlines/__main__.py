@@ -16,7 +16,7 @@ from training.outlines.labels import read_shelves
 @click.argument("real_shelves", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--seed", default=Recipe.seed, show_default=True)
-@click.option("--rounds", default=Recipe.rounds, show_default=True, help="Each takes about four minutes.")
+@click.option("--rounds", default=Recipe.rounds, show_default=True, help="Each takes about four CPU minutes.")
 @click.option("--output", default=NETWORK_FILE, type=click.Path(dir_okay=False, path_type=Path))
 def main(real_shelves: Path, work: Path, seed: int, rounds: int, output: Path) -> None:
     """Train the network that outlines books, on one core, and replace the one in the package.

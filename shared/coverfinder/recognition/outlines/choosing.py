@@ -8,12 +8,15 @@ import numpy as np
 from coverfinder.photos.areas import area, shared_area
 from coverfinder.photos.geometry import side_lengths
 
-_BEYOND_DOUBT = 0.93
-_SURE = {"spine": 0.65, "cover": 0.58}
-_LIKELY = 0.4  # enough for a spine that fills a place in a row
+_EVIDENT = 0.93
+_SURE = {"spine": 0.65, "cover": 0.6}
+_LIKELY = 0.52  # enough for a spine at the end of a row
+_POSSIBLE = 0.38  # and for one that fills a place in a row, or has lettering
+_WHOLE = 0.6  # of the usual length
 _STUB = 0.35  # of the usual length: less than this of a book of the next shelf can be neither read nor counted
 _MOST_GROWTH = 0.3  # in widths, on each side
-_LEAST_GROWTH = 0.05
+_LEAST_GROWTH = 0.07
+_EMPTY_PLACE = 0.7  # a wider gap is no shadow
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,28 +24,36 @@ class Outline:
     quad: np.ndarray  # (4, 2) float32, clockwise; a spine's first side is its top, or its left end if it is lying
     kind: Literal["spine", "cover"]
     score: float  # from 0 to 1
+    needs_lettering: bool = False  # too doubtful to be a book unless something can be read on it
 
 
-def choose(candidates: list[Outline], size: np.ndarray) -> list[Outline]:
-    """Surest first. `size` is the photo's width and height."""
-    beyond_doubt = [one for one in candidates if one.kind == "spine" and one.score > _BEYOND_DOUBT]
-    chosen: list[Outline] = []
-    for outline in sorted(candidates, key=lambda one: (one.score < _SURE[one.kind], -(one.score**4) * area(one.quad))):
-        if outline.kind == "cover":
-            fits = (
-                outline.score >= _SURE["cover"]
-                and max(_covered(outline, chosen), _covered(outline, beyond_doubt)) < 0.4
-            )
-        elif outline.score >= _SURE["spine"]:
-            fits = _covered(outline, chosen) < 0.5
-        else:
-            fits = outline.score >= _LIKELY and _covered(outline, chosen) < 0.25 and _has_a_place(outline, chosen)
-        if fits:
+def choose(candidates: list[Outline], spares: list[Outline], size: np.ndarray) -> list[Outline]:
+    """Surest first. `spares` are spines seen at a worse scale, and `size` is the photo's width and height."""
+    chosen = _sure(candidates)
+    if not chosen:
+        return []
+    usual = np.quantile([max(side_lengths(outline.quad)) for outline in chosen], 0.75)
+    for outline in sorted(candidates + spares, key=lambda one: -one.score):
+        if outline.kind != "spine" or outline.score < _POSSIBLE or _covered(outline, chosen) > 0.25:
+            continue
+        if _has_a_place(outline, chosen):
             chosen.append(outline)
-    usual = np.quantile([max(side_lengths(outline.quad)) for outline in chosen], 0.75) if chosen else 0
+        elif side_lengths(outline.quad)[1] > _WHOLE * usual:
+            chosen.append(replace(outline, needs_lettering=True))
     chosen = [one for one in chosen if max(side_lengths(one.quad)) > _STUB * usual or not _is_cut(one.quad, size)]
     spines = _spine_quads(chosen)
     return sorted((_grown(one, spines) if one.kind == "spine" else one for one in chosen), key=lambda one: -one.score)
+
+
+def _sure(candidates: list[Outline]) -> list[Outline]:
+    """Of those that overlap, the larger and surer; but a block of evident spines is no cover."""
+    evident = [one for one in candidates if one.kind == "spine" and one.score > _EVIDENT]
+    chosen: list[Outline] = []
+    for outline in sorted(candidates, key=lambda one: -(one.score**8) * area(one.quad)):
+        is_block = outline.kind == "cover" and _covered(outline, evident) > 0.4
+        if outline.score >= _SURE[outline.kind] and not is_block and _covered(outline, chosen) < 0.45:
+            chosen.append(outline)
+    return chosen
 
 
 def _covered(outline: Outline, others: list[Outline]) -> float:
@@ -77,14 +88,15 @@ def _gaps(quad: np.ndarray, spines: np.ndarray) -> tuple[float, float]:
 def _has_a_place(outline: Outline, chosen: list[Outline]) -> bool:
     """Whether a spine has a neighbour close on both sides, or on one if it is nearly sure."""
     nearer, farther = sorted(_gaps(outline.quad, _spine_quads(chosen)))
-    return nearer < 0.7 and (farther < 2 or outline.score > (_SURE["spine"] + _LIKELY) / 2)
+    return nearer < _EMPTY_PLACE and (farther < 2 or outline.score > _LIKELY)
 
 
 def _grown(outline: Outline, spines: np.ndarray) -> Outline:
     """The network sees a spine's lit face. The book goes on into the shadow beside it, up to its neighbour."""
     quad = outline.quad
     left, right = (
-        np.clip(gap / 2, _LEAST_GROWTH, _MOST_GROWTH) if gap < 2 else _LEAST_GROWTH for gap in _gaps(quad, spines)
+        np.clip(gap / 2, _LEAST_GROWTH, _MOST_GROWTH) if gap < _EMPTY_PLACE else _LEAST_GROWTH
+        for gap in _gaps(quad, spines)
     )
     head, foot = quad[1] - quad[0], quad[2] - quad[3]
     return replace(outline, quad=quad + np.array([-left * head, right * head, right * foot, -left * foot], np.float32))

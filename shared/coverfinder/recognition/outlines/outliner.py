@@ -6,6 +6,7 @@ import onnxruntime
 from scipy.special import expit
 
 from coverfinder.base.threads import cores
+from coverfinder.photos.areas import area
 from coverfinder.photos.geometry import side_lengths
 from coverfinder.photos.pyramid import Pyramid
 from coverfinder.recognition.outlines.choosing import Outline, choose
@@ -16,10 +17,12 @@ from coverfinder.recognition.outlines.spines import find_spines
 _STEP_PX = 32
 # A picture's size is the side of a square of its area.
 _CLOSE_UP_PX = 208  # a cover is several spines wide, so it is looked for at every size, from this one up
-_GLANCES_PX = (416, 800)  # the second is for a whole wall, whose books the first misses
+_GLANCES_PX = (416, 900)  # the second is for a whole wall, whose books the first misses or runs together
 _SIZES_PX = (224, 1400)
 _MAX_SIDE_PX = 4096  # of a panorama
 _BEST_WIDTHS_PX = {"spine": 22, "cover": 130}
+_CONVINCING = {"spine": 0.95, "cover": 0.8}
+_CLOSE_UP_SHARE = 0.15  # of the photo
 _THIN_SHARE = 0.35  # the scale suits the thinner books, since a thick one is still found when it is too large
 
 
@@ -36,15 +39,23 @@ class Outliner:
     def find(self, pyramid: Pyramid) -> list[Outline]:
         """In pixels of the full-size photo, surest first."""
         covers = [outline for outline in self._candidates(pyramid, _CLOSE_UP_PX) if outline.kind == "cover"]
+        attempts: list[list[Outline]] = []
         for glance in _GLANCES_PX:
-            candidates = self._candidates(pyramid, glance)
-            if outlines := choose(covers + candidates, pyramid.size):
-                best = float(np.clip(np.sqrt(pyramid.size.prod()) * _best_scale(outlines), *_SIZES_PX))
-                if 0.85 < best / glance < 1.15:
-                    return outlines
-                covers += [outline for outline in candidates if outline.kind == "cover"]
-                return choose(covers + self._candidates(pyramid, best), pyramid.size)
-        return []
+            attempts.append(self._from_a_glance(pyramid, glance, covers))
+            if _is_convincing(attempts[-1], pyramid.size):
+                break
+        return max(attempts, key=lambda outlines: sum(map(_conviction, outlines)))
+
+    def _from_a_glance(self, pyramid: Pyramid, glance_px: float, covers: list[Outline]) -> list[Outline]:
+        """The books that a glance shows give the scale for a proper look."""
+        glanced = self._candidates(pyramid, glance_px)
+        if not (outlines := choose(covers + glanced, [], pyramid.size)):
+            return []
+        best_px = float(np.clip(np.sqrt(pyramid.size.prod()) * _best_scale(outlines), *_SIZES_PX))
+        if 0.85 < best_px / glance_px < 1.15:
+            return outlines
+        covers = covers + [outline for outline in glanced if outline.kind == "cover"]
+        return choose(covers + self._candidates(pyramid, best_px), glanced, pyramid.size)
 
     def _candidates(self, pyramid: Pyramid, size_px: float) -> list[Outline]:
         scale = size_px / np.sqrt(pyramid.size.prod())
@@ -61,6 +72,17 @@ class Outliner:
 
 def _best_scale(outlines: list[Outline]) -> float:
     """Each outline has a say by its length, so that stray marks on a cover do not outvote it."""
+    outlines = [outline for outline in outlines if not outline.needs_lettering] or outlines
     widths, lengths = np.sort([side_lengths(outline.quad) for outline in outlines]).T
     scales = [_BEST_WIDTHS_PX[outline.kind] for outline in outlines] / widths
     return float(np.quantile(scales, 1 - _THIN_SHARE, weights=lengths, method="inverted_cdf"))
+
+
+def _conviction(outline: Outline) -> float:
+    return area(outline.quad) * min(outline.score / _CONVINCING[outline.kind], 1) ** 8
+
+
+def _is_convincing(outlines: list[Outline], size: np.ndarray) -> bool:
+    """Mostly sure outlines, or one large cover."""
+    is_sure = sum(map(_conviction, outlines)) > 0.6 * sum(area(outline.quad) for outline in outlines)
+    return is_sure or any(one.kind == "cover" and area(one.quad) > _CLOSE_UP_SHARE * size.prod() for one in outlines)

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 # Distances are in lengths of a book.
 _RUN_GAP = 0.5
 _STACK_GAP = 0.4  # a book or two in a stack may have no outline
-_RESTING_GAP = 0.12  # less than a plank and the room under it
+_RESTING_GAP = 0.12
+_HEADROOM = 0.2  # less than a plank and the room under it
 _OVERHANG = 0.08  # a stack that sticks out looks lower than its shelf
 _TALLEST_STACK = 1.5  # a taller one with a flush end is a shelf in a photo on its side
 _FLUSH = 0.012
@@ -132,6 +133,7 @@ def _add_stacks(rows: list[list[int]], books: _Books, tops: np.ndarray, floors: 
         gaps = (tops - floors[book]) / length
         under = (gaps < reaches) & (floors > floors[book])
         under &= np.abs(books.centres[:, 0] - books.centres[book, 0]) < 0.6 * length
+        homes += [n for n, (top, floor) in enumerate(spans) if 0 < top - floors[book] < _HEADROOM * (floor - top)]
         homes += [row_of[other] for other in np.flatnonzero(under)[np.argsort(gaps[under])] if other in row_of]
         if not homes:
             loose.append([])
