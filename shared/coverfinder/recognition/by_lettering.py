@@ -26,6 +26,7 @@ from coverfinder.recognition.reading.faces import read_faces
 from coverfinder.recognition.reading.lettering import Face
 from coverfinder.recognition.reading.networks import Networks
 from coverfinder.recognition.results import SURE, Findings, Match, Unknown
+from coverfinder.recognition.vetting import are_books
 from coverfinder.reference.store import Reference
 
 _ISBN_CONFIDENCE = 0.999
@@ -55,13 +56,16 @@ class SpineRecogniser:
         """Everything but the `explained` books, which were found by sight. What `titles` has is read no further."""
         taken = [np.array(match.corners) for match in explained]
         pyramid = Pyramid(photo)
-        quads = [outline.quad for outline in self._outliner.find(pyramid)]
-        free = [quad for quad in quads if sum(share_inside(quad, other) for other in taken) < _TAKEN_SHARE]
-        faces = read_faces(self.networks, pyramid, free, partial(is_surely_listed, titles=titles) if titles else None)
+        outlines = self._outliner.find(pyramid)
+        free = [one for one in outlines if sum(share_inside(one.quad, other) for other in taken) < _TAKEN_SHARE]
+        is_listed = partial(is_surely_listed, titles=titles) if titles else None
+        read = read_faces(self.networks, pyramid, [outline.quad for outline in free], is_listed)
+        vetted = zip(read, are_books(free, read), strict=True)
+        faces = [face for face, is_book in vetted if is_book or (is_listed and is_listed(face))]
         frame = rectangle(photo.width, photo.height)
         lettered = any(face.legible_letters > _TITLE_LETTERS for face in faces)
         close_up = None if taken or lettered or len(faces) > 2 else read_faces(self.networks, pyramid, [frame])[0]
-        lines = [line for face in (*faces, close_up) if face for line in face.lines]
+        lines = [line for face in (*read, close_up) if face for line in face.lines]
         codes = distinct(read_barcodes(pyramid) + printed_isbns(lines))
         codes = [code for code in codes if not any(_holds(quad, code) for quad in taken)]
         return PhotoText(frame, faces, codes, explained, close_up)
