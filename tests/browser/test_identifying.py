@@ -6,7 +6,7 @@ from coverfinder.photos.encoding import as_jpeg
 from coverfinder.sample.books import CLASSICS
 from coverfinder.sample.covers import draw_cover
 from coverfinder.sample.library import BOOKS
-from coverfinder.sample.photos import display_photo
+from coverfinder.sample.photos import bookcase_photo, display_photo
 
 SHOWN = CLASSICS[:3]
 SIZE = (960, 540)
@@ -101,3 +101,18 @@ def test_empty_library_offers_a_sample_that_can_be_removed(phone):
     phone.sees("Removed 12 books")
     phone.tap("Identify")
     phone.sees("Your library is empty")
+
+
+def test_books_are_numbered_shelf_by_shelf_and_no_number_lies_on_its_spine(phone, saved):
+    case = bookcase_photo([[(book, False) for book in CLASSICS[n : n + 4]] for n in (0, 4)], (600, 900))
+    phone.open("/")
+    phone.choose("camera", saved(case.image))
+    phone.wait(lambda: len(phone.find_all(".marks .mark")) == 8, "a mark for each book")
+    boxes = phone.script(
+        "return ['.outline', '.marks .mark'].map((kind) =>"
+        " [...document.querySelectorAll(kind)].map((one) => one.getBoundingClientRect().toJSON()))"
+    )
+    assert [spine["top"] > boxes[0][0]["bottom"] for spine in boxes[0]] == [False] * 4 + [True] * 4
+    for spine, mark in zip(*boxes, strict=True):
+        assert mark["top"] > spine["bottom"] - 4 or mark["bottom"] < spine["top"] + 4
+        assert spine["left"] < (mark["left"] + mark["right"]) / 2 < spine["right"]

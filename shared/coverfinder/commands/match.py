@@ -79,6 +79,8 @@ def _print_result(result: PhotoResult) -> None:
     for one in result.unknown:
         guess = f"perhaps {one.candidates[0].book.title}" if one.candidates else "unreadable"
         rows.append((f"? {one.title or one.isbn or one.text or guess}", ", ".join(one.authors), one.kind, ""))
+    places = [(one.row, one.position) for one in result.matches] + [(one.row, one.position) for one in result.unknown]
+    rows = [row for _, row in sorted(zip(places, rows, strict=True))]
     click.echo(
         f"{result.photo}: {len(result.matches)} named, {len(result.unknown)} unknown, {result.elapsed_ms:.0f} ms"
     )

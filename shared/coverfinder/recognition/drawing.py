@@ -13,7 +13,7 @@ from coverfinder.recognition.results import Match, PhotoResult, Unknown
 
 _SIDE_PX = 2048
 _NAMED, _UNKNOWN = (20, 150, 90), (215, 125, 10)
-_KEY_COLUMN_EMS = 24
+_KEY_COLUMN_EMS = 19
 
 
 def draw_result(photo: PictureFile, result: PhotoResult) -> Image.Image:
