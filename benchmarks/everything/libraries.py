@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from PIL import Image
+
 from benchmarks.labelled import add_covers, cover_paths
 from benchmarks.made_covers import CoverMaker, add_made
 from benchmarks.shelves import add_place, collages
@@ -125,7 +127,6 @@ def _make(data: Path, folder: DataFolder, size: Size) -> None:
 def _fill_places(catalogue: Catalogue, size: Size) -> None:
     """The rows that recognising would leave, written in bulk. A place, its scan and its photo share their number."""
     pixels = PictureFile(PhotoFiles(catalogue.folder, get_photo(catalogue, 1).digest).full).decode("RGB")
-    crop = store_crop(catalogue.folder, pixels, [(0, 0), (64, 0), (64, 700), (0, 700)])
     copies = iter(catalogue.column("SELECT id FROM copies ORDER BY id * 7919 % 10007, id"))
     for place in range(1, size.places + 1):
         books = size.shelf if place == 1 else _OTHER_SHELVES
@@ -134,11 +135,16 @@ def _fill_places(catalogue: Catalogue, size: Size) -> None:
         catalogue.executemany("UPDATE copies SET place_id = ? WHERE id = ?", [(place, spot[2]) for spot in named])
         catalogue.insert_rows("spots", ("place_id", "state", "copy_id", "position"), named + doubts)
     catalogue.execute(
-        f"""INSERT INTO sightings (photo_id, spot_id, kind, corners, crop, whole, text, title, authors, candidates)
-            SELECT place_id, id, 'spine', {_CORNERS}, ?, 1, 'TITLE ' || id, 'Title ' || id, '[]', '[]'
+        f"""INSERT INTO sightings
+                (photo_id, spot_id, kind, corners, crop, whole, text, title, sureness, authors, candidates)
+            SELECT place_id, id, 'spine', {_CORNERS}, ?, 1, 'TITLE ' || id, 'Title ' || id, 1, '[]', '[]'
             FROM (SELECT *, position * 23 % 1000 AS x FROM spots)""",
-        (crop,),
+        (_crop(catalogue, pixels, 0),),
     )
+    # Accepting a doubt stores its crop, so a shared one would flatter accept-all.
+    doubts = catalogue.column("SELECT id FROM spots WHERE state = 'doubt'")
+    crops = [(_crop(catalogue, pixels, number), spot) for number, spot in enumerate(doubts, 1)]
+    catalogue.executemany("UPDATE sightings SET crop = ? WHERE spot_id = ?", crops)
     catalogue.execute(
         "INSERT INTO stock_changes (kind, photo_id, spot_id) SELECT 'new', place_id, id FROM spots WHERE copy_id"
     )
@@ -146,3 +152,8 @@ def _fill_places(catalogue: Catalogue, size: Size) -> None:
         note_missing(catalogue, spot, place, [[46, 9], [66, 9], [66, 700], [46, 700]])
     catalogue.execute("UPDATE copies SET lent_to = 'A friend', lent_since = '2026-01-01' WHERE id % 499 = 0")
     catalogue.execute("UPDATE scans SET finished = 1")
+
+
+def _crop(catalogue: Catalogue, pixels: Image.Image, number: int) -> str:
+    y, x = divmod(number, 400)
+    return store_crop(catalogue.folder, pixels, [(x, y), (x + 64, y), (x + 64, y + 700), (x, y + 700)])
