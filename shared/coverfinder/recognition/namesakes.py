@@ -28,16 +28,13 @@ class Namesake:
     @property
     def is_suspect(self) -> bool:
         """Whether it bears a number that the record has not, or other words in place of the author."""
-        return bool(self._numbers(self._transcript, self._strange)) or self._has_other_name(self._strange)
+        return self._has_number(self._strange) or self._has_other_name(self._strange)
 
     def differs_from(self, learned: Face) -> bool:
-        """Whether the book's learned spine has another number, or has its author where this has other words."""
-        theirs = Transcript(learned)
+        """Whether the book's learned spine lacks that number, or has its author where this has other words."""
         added = [word for word in _besides(self._transcript, learned.text) if word in self._strange]
-        lost = _besides(theirs, self._transcript.face.text)
-        if self._numbers(self._transcript, added) and self._numbers(theirs, lost):
-            return True
-        return self._has_other_name(added) and self._surname_on(theirs) > _SURNAME_SEEN
+        is_credited = self._surname_on(Transcript(learned)) > _SURNAME_SEEN
+        return self._has_number(added) or (is_credited and self._has_other_name(added))
 
     def _has_other_name(self, words: list[ReadWord]) -> bool:
         return self._lacks_author and any(word.text.isalpha() and worth(word.text) >= _NAME_LETTERS for word in words)
@@ -45,10 +42,9 @@ class Namesake:
     def _surname_on(self, transcript: Transcript) -> float:
         return fit(transcript, self._book.full_title, self._book.authors).features.surname
 
-    @staticmethod
-    def _numbers(transcript: Transcript, words: list[ReadWord]) -> list[ReadWord]:
-        largest = max((word.size for word in transcript.words), default=0)
-        return [word for word in words if word.text.isdecimal() and word.size > _LARGE_NUMBER * largest]
+    def _has_number(self, words: list[ReadWord]) -> bool:
+        largest = max((word.size for word in self._transcript.words), default=0)
+        return any(word.text.isdecimal() and word.size > _LARGE_NUMBER * largest for word in words)
 
 
 def _besides(transcript: Transcript, text: str) -> list[ReadWord]:
