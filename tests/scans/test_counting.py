@@ -57,6 +57,14 @@ def test_a_copy_at_each_end_of_a_long_shelf_is_two_copies(library):
     assert library.titles("Shop") == titles(books)
 
 
+@pytest.mark.parametrize("listed", [True, False])
+def test_two_stretches_of_a_series_are_not_taken_for_one_though_they_look_the_same(library, listed):
+    volumes = [replace(BOOKS[0], title=f"{BOOKS[0].title}, Vol. {number}") for number in range(1, 17)]
+    library.add(volumes if listed else [])
+    library.scan("Hall", shot(tuple(volumes[:9])), shot(tuple(volumes[7:]), seed=1))
+    assert library.titles("Hall") == titles(volumes)
+
+
 def test_a_bookcase_is_ordered_by_row(library):
     library.add(BOOKS)
     library.scan("Case", shot(BOOKS[:9], BOOKS[9:18], size=(900, 1100)))

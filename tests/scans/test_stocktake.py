@@ -59,6 +59,14 @@ def test_another_volume_that_looks_the_same_is_another_book(scanned):
     assert told(report.changes) == [("missing", TAKEN.title), ("new", volume.title)]
 
 
+def test_a_volume_that_is_not_listed_is_not_taken_for_the_one_whose_spot_it_has(library):
+    fifth, sixth = (replace(TAKEN, title=f"{TAKEN.title}, Vol. {number}") for number in (5, 6))
+    library.add([*SHELF, fifth])
+    library.scan(TOP, shot((*SHELF[:4], fifth, *SHELF[5:])))
+    report = library.scan(TOP, shot((*SHELF[:4], sixth, *SHELF[5:]), seed=1))
+    assert ([one.book.title for one in (*report.changes, *report.unseen)], report.doubts) == ([fifth.title], 1)
+
+
 def blurred(part):
     return part.filter(ImageFilter.GaussianBlur(7))
 

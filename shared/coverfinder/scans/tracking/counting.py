@@ -26,7 +26,7 @@ from coverfinder.scans.store.stocktake import note_missing, note_present
 from coverfinder.scans.store.unseen import note_unseen
 from coverfinder.scans.tracking.absence import vacated_spots
 from coverfinder.scans.tracking.ordering import update_order
-from coverfinder.scans.tracking.pairing import Link, Outlined, pair_books, share_in_view
+from coverfinder.scans.tracking.pairing import Link, Outlined, pair_books, share_in_view, without_false_traces
 from coverfinder.scans.tracking.shelf_index import ShelfIndex
 from coverfinder.scans.tracking.slivers import Frame
 from coverfinder.scans.tracking.tracing import Standing, identity_read, standing_at, ways_into
@@ -42,8 +42,8 @@ def count_photo(catalogue: Catalogue, index: ShelfIndex, photo: StoredPhoto, pla
             compared_with = _state_of(catalogue, place_id, photo)
             standing = standing_at(catalogue, place_id, ways, photo.scan_id)
             sightings = sightings_in_photo(catalogue, photo.id)
-        known = [entry.known for entry in standing]
         seen = [Outlined(np.multiply(s.observed.corners, scale), identity_read(s)) for s in sightings]
+        known = without_false_traces([entry.known for entry in standing], seen)
         pairing = pair_books(known, seen)
         vacated = {number: as_corners(gap / scale) for number, gap in vacated_spots(known, seen, pairing).items()}
         with catalogue.transaction():

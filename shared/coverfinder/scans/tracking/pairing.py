@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -26,9 +26,12 @@ class Identity:
     work_id: int | None = None  # only if sure
     likely: int | None = None  # the work of its best candidate
     texts: tuple[str, ...] = ()  # its lettering, title or ISBN, folded
+    volumes: frozenset[str] = frozenset()  # every number that it was fairly surely read or recorded as
 
     def contradicts(self, other: "Identity") -> bool:
-        return None not in (self.work_id, other.work_id) and self.work_id != other.work_id
+        if None not in (self.work_id, other.work_id):
+            return self.work_id != other.work_id
+        return bool(self.volumes and other.volumes) and self.volumes.isdisjoint(other.volumes)
 
     def agreement(self, other: "Identity") -> float:
         """1 for the same work, 0.5 where that is probable, otherwise 0."""
@@ -86,6 +89,23 @@ class Pairing:
 
     def is_free(self, seen: int) -> bool:
         return all(link.seen != seen for link in self.links.values())
+
+
+def without_false_traces(known: Sequence[Known], seen: Sequence[Outlined]) -> list[Known]:
+    """One stretch of a series looks just like the next, so two photos may seem to overlap where they do not.
+
+    That shows in books which look alike where they should stand, and yet read as others.
+    """
+    votes: Counter[int] = Counter()  # against the way from each old photo
+    for book in known:
+        if (trace := book.trace) is None:
+            continue
+        for outline in (one for one in seen if overlap(trace.expected, one.corners) > 0.5):
+            if not _may_be(book, outline.identity, at_home=False):
+                votes[id(trace.old)] += trace.glimpses(0.4)[0].likeness > _ALIKE_ELSEWHERE
+            elif book.identity.agreement(outline.identity):
+                votes[id(trace.old)] -= 1
+    return [replace(book, trace=None) if book.trace and votes[id(book.trace.old)] > 1 else book for book in known]
 
 
 def pair_books(known: Sequence[Known], seen: Sequence[Outlined]) -> Pairing:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coverfinder.books.titles import fold
+from coverfinder.books.titles import fold, split_title
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.photos.geometry import project
 from coverfinder.photos.photo import Photo
@@ -73,17 +73,23 @@ def standing_at(catalogue: Catalogue, place_id: int, ways: Mapping[str, Way], sc
     return [_standing(spot, by_spot[spot.id], ways, scan_id) for spot in spots_at_place(catalogue, place_id)]
 
 
-def identity(work_id: int | None, likely: int | None, texts: Iterable[str | None]) -> Identity:
-    return Identity(work_id, likely, tuple({fold(text) for text in texts if text}))
+def identity(
+    work_id: int | None, likely: int | None, texts: Iterable[str | None], titles: Iterable[str | None] = ()
+) -> Identity:
+    volumes = frozenset(volume for title in titles if title and (volume := split_title(title).volume))
+    return Identity(work_id, likely, tuple({fold(text) for text in texts if text}), volumes)
 
 
 def identity_read(sighting: StoredSighting) -> Identity:
-    return identity(sighting.sure_work_id, sighting.suggested_work_id, _texts(sighting))
+    return identity(sighting.sure_work_id, sighting.suggested_work_id, _texts(sighting), [_title(sighting)])
 
 
 def _texts(sighting: StoredSighting) -> list[str | None]:
-    read = sighting.observed
-    return [read.text, read.isbn, read.title if read.sureness >= _TELLING_TITLE else None]
+    return [sighting.observed.text, sighting.observed.isbn, _title(sighting)]
+
+
+def _title(sighting: StoredSighting) -> str | None:
+    return sighting.observed.title if sighting.observed.sureness >= _TELLING_TITLE else None
 
 
 def _standing(spot: Spot, sightings: list[StoredSighting], ways: Mapping[str, Way], scan_id: int | None) -> Standing:
@@ -94,7 +100,7 @@ def _standing(spot: Spot, sightings: list[StoredSighting], ways: Mapping[str, Wa
     usable = [s for s in sightings if s.photo_digest in ways and not s.outdated and s.observed.kind != "barcode"]
     source = max(usable, key=lambda sighting: (sighting.observed.whole, sighting.photo.id), default=None)
     known = Known(
-        identity=identity(work_id, likely, texts),
+        identity=identity(work_id, likely, texts, [spot.book and spot.book.full_title, *map(_title, sightings)]),
         last_photo_id=sightings[-1].photo.id,
         in_this_scan=sightings[-1].scan_id == scan_id,
         misread_as=frozenset(filter(None, misread_as)),
