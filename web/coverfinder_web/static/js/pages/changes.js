@@ -30,7 +30,7 @@ export async function changesPage({ query, signal }) {
     ({ changes, unseen } = fresh);
     show();
   });
-  watchOutbox((entry) => (entry.reply || entry.error ? reload().catch(show) : show()), signal);
+  watchOutbox((entry) => ("reply" in entry || entry.error ? reload().catch(show) : show()), signal);
   show();
   return h(
     "div.stack.narrow",

@@ -39,5 +39,5 @@ export function showTabs(bar) {
     TABS.forEach(({ within }, index) => (links[index].ariaCurrent = within.test(currentPath()) ? "page" : null));
     recount();
   });
-  watchOutbox((entry) => (entry.reply || entry.job?.outcome) && recount());
+  watchOutbox((entry) => ("reply" in entry || entry.job?.outcome) && recount());
 }

@@ -15,7 +15,9 @@ const answerPath = ({ scan_id: scanId }) => `/api/scans/${scanId}/unseen`;
 /** Without those whose answer is still on its way. */
 export function stillUnseen(unseen) {
   const sent = outbox().filter((entry) => !entry.error && entry.body?.copy_ids);
-  return unseen.filter((one) => !sent.some(({ path, body }) => path === answerPath(one) && body.copy_ids.includes(one.copy_id)));
+  const isSent = (one) =>
+    sent.some(({ path, body }) => path === answerPath(one) && body.copy_ids.includes(one.copy_id));
+  return unseen.filter((one) => !isSent(one));
 }
 
 /** A section for each place. */
@@ -27,11 +29,10 @@ export function unseenSections(unseen) {
 function unseenSection(books) {
   const list = h("div.stack.tight");
   longList(list, (shown) => shown.map(unseenCard))(books);
-  const [they, were] = books.length === 1 ? ["It", "was"] : ["They", "were"];
   return h(
     "section.stack.tight.unseen",
     h("h2", `${count(books.length, "book")} not seen at ${books[0].place.name}`),
-    h("p.muted", `${they} may have gone, or ${were} hidden or out of the picture.`),
+    h("p.muted", `${books.length === 1 ? "It" : "They"} may have gone, or been hidden or out of the picture.`),
     books.length > 1 &&
       buttons(answerButton("All are still there", books, false), answerButton("All have gone", books, true)),
     list,
@@ -41,7 +42,8 @@ function unseenSection(books) {
 function answerButton(label, books, gone) {
   const body = { copy_ids: books.map((one) => one.copy_id), gone };
   const about = books.length === 1 ? books[0].book.title : count(books.length, "book");
-  return button(label, () => sendCorrection("POST", answerPath(books[0]), body, `${about}: ${label}`), { variant: "small" });
+  const send = () => sendCorrection("POST", answerPath(books[0]), body, `${about}: ${label}`);
+  return button(label, send, { variant: "small" });
 }
 
 function unseenCard(one) {
