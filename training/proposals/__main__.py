@@ -17,9 +17,10 @@ from coverfinder.recognition.by_lettering import SpineRecogniser
 from coverfinder.recognition.naming.proposals.lexicon import DATA, lexicon
 from coverfinder.recognition.naming.proposals.of_faces import lettering_of
 from coverfinder.recognition.naming.proposals.parsing import parse_shelf
+from coverfinder.recognition.naming.proposals.tokens import Lettering
 from training.naming.real import cached
 from training.proposals.books import make_book
-from training.proposals.calibration import KeyedShelf, fit_weights, left_out, summary
+from training.proposals.calibration import KeyedShelf, fit_weights, left_out, summary, with_bare_text
 from training.proposals.library import library_books, library_readings
 from training.proposals.network import batches_of, fit_tagger
 from training.proposals.owners import keyed_photos
@@ -42,13 +43,15 @@ def make_tagger(data: Path, rng: random.Random) -> None:
 
 
 def make_weights(data: Path, cache: Path) -> None:
-    recogniser, shelves = SpineRecogniser(), []
+    recogniser, shelves, texts = SpineRecogniser(), [], []
     for photo, books in keyed_photos(data).items():
         read = partial(lambda photo: recogniser.read(Photo(photo)).faces, photo)
         faces = cached(cache / photo.parent.name / f"{photo.stem}.pkl", read)
         shelves.append(KeyedShelf(photo, books, parse_shelf([lettering_of(face) for face in faces])))
+        texts.append(KeyedShelf(photo, books, [parse_shelf([Lettering.of_text(face.text)])[0] for face in faces]))
     print(*summary(left_out(shelves)), sep="\n")
-    (DATA / "weights.json").write_text(json.dumps(fit_weights(shelves)._asdict(), indent=2) + "\n", encoding="utf-8")
+    weights = with_bare_text(fit_weights(shelves), texts)
+    (DATA / "weights.json").write_text(json.dumps(weights._asdict(), indent=2) + "\n", encoding="utf-8")
 
 
 def main() -> None:

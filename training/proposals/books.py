@@ -56,9 +56,11 @@ def _order(rng: random.Random, language: str, is_study: bool) -> list[Role]:
         if rng.random() < chance:
             after_title = order.index(Role.TITLE) + 1 if Role.TITLE in order else 0
             order.insert(rng.choice([0, len(order), len(order)] + [after_title] * 2 * (role == Role.VOLUME)), role)
+    if unspaced and Role.SERIES not in order and rng.random() < 0.12:
+        order.insert(0, Role.SERIES)
     if rng.random() < 0.38:
-        order.insert(len(order) if rng.random() < 0.9 else 0, Role.IMPRINT)
-    return order + maybe(Role.LABEL, 0.1)
+        order.insert(len(order) if rng.random() < 0.88 else 0, Role.IMPRINT)
+    return order + maybe(Role.LABEL, 0.25 if unspaced else 0.1)
 
 
 class _Writer:
@@ -114,6 +116,9 @@ class _Writer:
         congress = f"{a}{b}{rng.choice(['', ' '])}{rng.randint(1, 9999)}{decimals} .{c}{rng.randint(10, 999)}"
         dewey = f"{rng.randint(1, 999):03}{decimals} {rng.choice([mark, mark.upper()])}"
         fiction = f"{rng.choice(['F', 'FIC', 'YA', 'J', 'B'])} {mark.upper()}"
+        chinese = f"{a}{rng.choice(['', b])}{rng.randint(1, 999)}{decimals or '-62'}/ {rng.randint(1, 40)} {year}"
+        if self._language in ("zh", "ja"):
+            return rng.choice([chinese, chinese[:-5], f"{rng.randint(10, 999)} {chr(rng.randint(0x30A2, 0x30F3))}"])
         return rng.choice([f"{congress} {year}", f"{congress} {b}{year % 99} {year}", dewey, fiction, self._real.label])
 
     def _cased(self, text: str, role: Role) -> str:
@@ -150,9 +155,18 @@ class _UnspacedWriter(_Writer):
     def _text(self, role: Role) -> str:
         rng = self._rng
         match role:
+            case Role.SUBTITLE if rng.random() < 0.4:  # the title again, in English
+                return self._phrases.filled(patterns.STUDY_TITLES, "en")
+            case Role.IMPRINT if rng.random() < 0.25:
+                return self._phrases.filled(["{acronym}", "{imprint}"], "en")
+            case Role.TITLE if rng.random() < 0.08:
+                tool = self._phrases.filled(["{tool}"], "en") + rng.choice(["", " "])
+                return tool + self._filled([], patterns.UNSPACED_TITLES)
             case Role.TITLE | Role.SUBTITLE | Role.BLURB:
-                parts = 1 + (rng.random() < 0.2)
+                parts = 1 + (rng.random() < 0.25)
                 return " ".join(self._filled([], patterns.UNSPACED_TITLES) for _ in range(parts))
+            case Role.SERIES if rng.random() < 0.6:
+                return self._filled([], ["{word}{word}"])
             case Role.SERIES | Role.IMPRINT:
                 return self._filled([], patterns.UNSPACED_IMPRINTS)
             case Role.VOLUME:

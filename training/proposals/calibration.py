@@ -14,22 +14,21 @@ from coverfinder.recognition.naming.proposals.drafts import Draft, drafts_of
 from coverfinder.recognition.naming.proposals.parsing import Parse
 from coverfinder.recognition.naming.proposals.people import PersonSigns, people_of
 from coverfinder.recognition.naming.proposals.proposing import Proposal, choose
-from coverfinder.recognition.naming.proposals.title_signs import TitleSigns, title_signs
-from coverfinder.recognition.naming.proposals.weights import Weights, ranked
+from coverfinder.recognition.naming.proposals.title_signs import title_signs
+from coverfinder.recognition.naming.proposals.weights import BareSigns, Signs, Weights, ranked
 from coverfinder.recognition.results import SURE_PROPOSAL
 from training.naming.real import owner_of
 from training.proposals.owners import KeyedBook, paired
 
-_RANKING = ("tagged", "open_start", "open_end", "scraps", "cut_lines", "holes", "size", "unexplained", "has_name")
-_TRUSTING = (
-    *("base", "lead", "tagged", "whole", "doubt", "mended_words", "gaps", "open_start", "open_end", "scraps"),
-    *("few_letters", "cut_lines", "many_lines", "unexplained", "authored"),
-)
+_FAULTS = ("open_start", "open_end", "scraps", "unexplained")
+_RANKING = ("tagged", *_FAULTS, "cut_lines", "inner_marks", "holes", "has_name")
+_TRUSTING = ("base", "lead", "tagged", *_FAULTS, "whole", "shelf", "doubt", "mended_words", "gaps", "authored")
 _PENALTY = 2.0  # on the square of each weight's distance from what is expected of it
-_EXPECTED = {"tagged": 0.7, "open_start": -2.0, "open_end": -2.0, "scraps": -1.0}  # few real spines show the last three
+# Few real spines show the last three.
+_EXPECTED = {"tagged": 0.7, "odds": 1.0, "open_start": -2.0, "open_end": -2.0, "scraps": -1.0}
 _BANDS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 1.001)
 
-Judged = tuple[TitleSigns | PersonSigns, bool]  # and whether it is right
+Judged = tuple[Signs, bool]  # and whether it is right
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +65,19 @@ def fit_weights(shelves: Sequence[KeyedShelf]) -> Weights:
     chosen = [(ranked([signs for signs, _ in face], rank), face) for face in faces]
     titles = [[(signs, face[best][1])] for (best, signs), face in chosen]
     people = [[person] for shelf in shelves for person in shelf.people]
-    return Weights(rank, _fitted(titles, _TRUSTING, or_none=True), _fitted(people, PersonSigns._fields, or_none=True))
+    title, person = _fitted(titles, _TRUSTING, or_none=True), _fitted(people, PersonSigns._fields, or_none=True)
+    return Weights(rank, title, person, bare={"odds": 1.0})
+
+
+def with_bare_text(weights: Weights, shelves: Sequence[KeyedShelf]) -> Weights:
+    """`shelves` are parsed from the text of each face alone."""
+    judged = []
+    for shelf in shelves:
+        proposals = [proposal for parse in shelf.parses if (proposal := choose([parse], weights)[0]).title]
+        for proposal in proposals:
+            right = any(book.has_title(proposal.title) and book.allows(proposal.authors) for book in shelf.books)
+            judged.append([(BareSigns.of(proposal.sureness), right)])
+    return weights._replace(bare=_fitted(judged, BareSigns._fields, or_none=True))
 
 
 def _fitted(choices: Sequence[Sequence[Judged]], names: Sequence[str], or_none: bool) -> dict[str, float]:

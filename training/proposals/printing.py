@@ -14,7 +14,7 @@ from training.proposals.library import Example
 # The median size of lettering, against the title's, and the spread of its logarithm.
 _SIZES = {
     Role.TITLE: (1.0, 0.0),
-    Role.SUBTITLE: (0.62, 0.25),
+    Role.SUBTITLE: (0.6, 0.22),
     Role.AUTHOR: (0.88, 0.3),
     Role.SERIES: (0.6, 0.45),
     Role.VOLUME: (0.85, 0.3),
@@ -91,7 +91,8 @@ def _lay_out(book: MadeBook, way: Way, is_cover: bool, rng: random.Random) -> tu
     for role, words in phrases:
         median, spread = _SIZES[role]
         median *= 0.8 if role == Role.AUTHOR and book.is_study else 1.0
-        alike = uniform and role in (Role.AUTHOR, Role.SUBTITLE)
+        spread /= 2 if role == Role.SERIES and book.language in ("zh", "ja") else 1
+        alike = uniform and (role == Role.AUTHOR or (role == Role.SUBTITLE and rng.random() < 0.4))
         height = min(size * (1.0 if alike else median * rng.lognormvariate(0, spread)), 1.25)
         across = rng.random() < ((0.4 if book.is_study else 0.14) if role == Role.AUTHOR else _ACROSS.get(role, 0.03))
         upper = capitals if rng.random() < 0.6 else rng.random() < 0.5
@@ -145,7 +146,7 @@ def _block(words: Words, role: Role, way: Way, height: float, rng: random.Random
                 cuts, used = [*cuts, i], 0
             used += len(word) + 1
     else:
-        count = 1 + (rng.random() < min(letters / 90, 0.6)) + (rng.random() < letters / 300)
+        count = 1 + (rng.random() < min(letters / 70, 0.65)) + (rng.random() < letters / 300)
         people = [i for i, (_, kind) in enumerate(words) if i and kind == Role.AUTHOR]
         cuts = people if people and count > 1 else sorted(rng.sample(range(1, len(words)), min(count, len(words)) - 1))
         if people and all(words[i - 1][1] != Role.OTHER and words[i - 1][0][-1] != "," for i in people):

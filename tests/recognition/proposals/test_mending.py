@@ -31,7 +31,7 @@ def read_as(*lines, instead=(), before=()):
         ("THE SILNT HARBOUR", {"before": [(7, "E")]}, "The Silent Harbour"),
         ("THE SILENT HARBOURX", {"instead": [(18, "")]}, "The Silent Harbour"),
         ("THE SILENT HARB0UR", {}, "The Silent Harbour"),
-        ("The SilentHarbour", {}, "The Silent Harbour"),
+        ("The SilentHarbour", {"before": [(10, " ")]}, "The Silent Harbour"),
         ("DIE KLEINE MÜHLF", {"instead": [(15, "E")]}, "Die kleine Mühle"),
     ],
 )
@@ -45,6 +45,14 @@ def test_what_the_reader_doubted_is_mended(text, doubts, title):
 def test_what_was_read_for_certain_stands_though_no_list_has_it(title):
     proposal = propose(read_as(title.upper(), ("Helen Marshbrook", 35)))
     assert (proposal.title, proposal.authors) == (title, ("Helen Marshbrook",))
+
+
+@pytest.mark.parametrize(
+    ("title", "author"), [("Learning MapReduce", "Eiichiro Mori"), ("Modern HTML5", "Ivan Stefanov")]
+)
+def test_what_only_looks_like_a_slip_is_left(title, author):
+    proposal = propose(read_as(title, (author, 35)))
+    assert (proposal.title, proposal.authors) == (title, (author,))
 
 
 def test_a_doubt_mends_a_name_into_a_name():

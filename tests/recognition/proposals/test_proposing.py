@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -43,10 +44,17 @@ def test_title_and_authors_are_told_from_the_rest(lines, title, authors):
     assert (proposal.title, list(proposal.authors)) == (title, authors)
 
 
-@pytest.mark.parametrize("numbers", [("1", "2", "12"), ("Vol. 1", "Vol. 2", "Vol. 12"), ("I", "II", "XII")])
+@pytest.mark.parametrize("numbers", [("1", "2", "1 2"), ("Vol. 1", "Vol. 2", "Vol. 12"), ("I", "II", "XII")])
 def test_numbered_volumes_are_separate_books(numbers):
     shelf = [spine_of("IRON GARDEN", ("Kenji Tanaka", 30), (number, 45), ("VIZ", 25)) for number in numbers]
     assert [proposal.title for proposal in propose_shelf(shelf)] == [f"Iron Garden (Vol. {n})" for n in (1, 2, 12)]
+
+
+def test_a_volume_whose_number_is_unclear_waits_for_a_person():
+    face = spine_of("IRON GARDEN", ("Kenji Tanaka", 30), ("Vol. 3", 45), certainty=0.999)
+    *rest, last = face.lines
+    blurred = replace(last, words=(last.words[0], replace(last.words[1], certainty=0.8)))
+    assert propose(replace(face, lines=(*rest, blurred))).sureness < SURE_PROPOSAL <= propose(face).sureness
 
 
 def test_japanese_halves_are_separate_books():
@@ -68,6 +76,7 @@ def test_a_clear_spine_is_sure():
         (["HELEN MARSH"], 0.999),
         (["QD31.2 .L56 1998"], 0.999),
         (["PENGUIN BOOKS"], 0.999),
+        (["2016"], 0.999),
     ],
 )
 def test_a_scrap_or_a_poor_reading_is_not_sure(lines, certainty):

@@ -17,7 +17,8 @@ def doubts_of(line: Line) -> list[tuple[Doubt, ...]]:
     best = codes[:, 0]
     odds = probabilities / probabilities[:, :1]
     starts = np.flatnonzero((np.diff(best, prepend=-1) != 0) & (best != BLANK))
-    letters = (np.searchsorted(starts, np.arange(len(best)), "right") - 1).tolist()  # the last, at each column
+    letters = np.searchsorted(starts, np.arange(len(best)), "right") - 1  # the latest, at each column
+    widths = np.bincount(letters[best != BLANK])
     doubts = [CERTAIN] * (len(starts) + 1)
 
     def note(letter: int, instead: bool, rival: str, cost: float) -> None:
@@ -28,12 +29,8 @@ def doubts_of(line: Line) -> list[tuple[Doubt, ...]]:
 
     for column, rank in np.argwhere(odds[:, 1:] > _LEAST_ODDS).tolist():
         code, cost = int(codes[column, rank + 1]), -float(np.log10(odds[column, rank + 1]))
-        rival, letter = chr(code).lower() if code != BLANK else "", letters[column]
-        lasts = sum(
-            other == letter and best[at] != BLANK
-            for at, other in enumerate(letters[column - 1 : column + 2], column - 1)
-        )
-        if best[column] != BLANK and lasts <= 1:
+        rival, letter = chr(code).lower() if code != BLANK else "", int(letters[column])
+        if best[column] != BLANK and widths[letter] == 1:
             note(letter, True, rival, cost)
         elif rival and code not in best[max(column - 1, 0) : column + 2]:  # else it only widens its neighbour
             note(letter + 1, False, rival, cost)

@@ -10,7 +10,7 @@ from coverfinder.books.titles import fold, number, stated_volume
 from coverfinder.recognition.naming.proposals.lexicon import lexicon, likeliest_language
 from coverfinder.recognition.naming.proposals.parsing import Parse
 from coverfinder.recognition.naming.proposals.tokens import Role, Way, is_unspaced
-from coverfinder.recognition.naming.proposals.word_classes import VOLUME_WORDS
+from coverfinder.recognition.naming.proposals.word_classes import SMALL_WORDS, VOLUME_WORDS
 from coverfinder.recognition.naming.proposals.writing import written_title
 
 _SPANS = 6
@@ -47,9 +47,13 @@ class Draft:
         """With its subtitle, if that was read clearly."""
         title, subtitle = self._written(list(self.chosen)), self._having(Role.SUBTITLE)
         follows = bool(title and subtitle) and subtitle[0] == self.chosen[-1] + 1
-        if follows and ":" not in title and all(map(self._is_clear, subtitle)) and (more := self._written(subtitle)):
-            return f"{title}: {more}"
-        return title
+        if not follows or ":" in title or not all(map(self._is_clear, subtitle)):
+            return title
+        more = self._written(subtitle)
+        is_whole = (sum(map(str.isalpha, more)) > 2 or more.isdigit()) and self.parse.stems[
+            subtitle[-1]
+        ] not in SMALL_WORDS
+        return f"{title}: {more}" if is_whole and is_unspaced(title) == is_unspaced(more) else title
 
     def volume(self, in_set: bool) -> str | None:
         """As it is written after the title. Any number may be one `in_set`, where neighbours have the same title."""
@@ -63,14 +67,20 @@ class Draft:
                 return f"Vol. {numeral}"
         return None
 
+    @property
+    def has_unclear_volume(self) -> bool:
+        numerals = [i for i in self._having(Role.VOLUME) if self.parse.stems[i] not in VOLUME_WORDS]
+        return any(not self._is_clear(i) and self._numbers_the_title(i) for i in numerals)
+
     def _numbers_the_title(self, token: int) -> bool:
-        """Rather than the book's place in a series, or in its publisher's list as on spines that read upwards."""
+        """Rather than its place in a series, in a library, or in a publisher's list, as on spines that read upwards."""
         parse, placings = self.parse, self.parse.lettering.placings
         if self._having(Role.SERIES):
             return False
-        if not parse.texts[token].isalnum() or (token > 0 and parse.stems[token - 1] in VOLUME_WORDS):
+        if re.match(r"\D+\d", parse.texts[token]) or VOLUME_WORDS.intersection(parse.stems[token - 1 : token]):
             return True
-        return token > self.chosen[-1] and not (placings and placings[parse.tokens[self.chosen[0]].line].way == Way.UP)
+        upwards = bool(placings) and placings[parse.tokens[self.chosen[0]].line].way == Way.UP
+        return token > self.chosen[-1] and not (upwards or parse.lettering.labelled or self._having(Role.LABEL))
 
     def _is_clear(self, token: int) -> bool:
         parse, key = self.parse, self.parse.stems[token]

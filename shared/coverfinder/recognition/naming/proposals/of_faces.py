@@ -39,4 +39,4 @@ def lettering_of(face: Face) -> Lettering:
         for number, line in enumerate(face.lines)
         for word, doubts in zip(line.words, doubts_of(line), strict=True)
     ]
-    return Lettering(tokens, placings, length / width)
+    return Lettering(tokens, placings, length / width, bool(face.label))

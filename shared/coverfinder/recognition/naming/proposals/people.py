@@ -8,6 +8,7 @@ import numpy as np
 from coverfinder.recognition.naming.proposals.drafts import Draft
 from coverfinder.recognition.naming.proposals.lexicon import STEPS, lexicon
 from coverfinder.recognition.naming.proposals.tokens import Role, is_unspaced
+from coverfinder.recognition.naming.proposals.word_classes import UNSPACED_CREDITS, UNSPACED_HELPERS
 from coverfinder.recognition.naming.proposals.writing import written_name
 
 _WORTH_TRYING = 0.04
@@ -20,7 +21,7 @@ class PersonSigns(NamedTuple):
     tagged: float  # the tagger's log odds
     one_word: float
     surname: float  # its last word is a listed surname
-    given_name: float  # its first is a listed given name, or an initial
+    given_name: float  # its first is a listed given name or an initial; or it ends with the Chinese for "by"
     everyday: float  # how much commoner its most everyday word is as a word than as a name, in Zipf
     unlisted: float
     short: float
@@ -35,7 +36,8 @@ class Person(NamedTuple):
 
 def people_of(draft: Draft) -> list[Person]:
     """In the order printed."""
-    chances, runs = draft.as_author, list[list[int]]()
+    spelt = [not any(map(str.isdigit, text)) and not text.endswith(UNSPACED_HELPERS) for text in draft.parse.texts]
+    chances, runs = draft.as_author * spelt * (draft.roles[:, Role.SUBTITLE] < 0.5), list[list[int]]()
     for i in np.flatnonzero(chances > _WORTH_TRYING).tolist():
         if not runs or runs[-1][-1] != i - 1 or draft.roles[i, Role.AUTHOR] > draft.roles[i, Role.MORE_AUTHOR]:
             runs.append([])
@@ -47,7 +49,9 @@ def people_of(draft: Draft) -> list[Person]:
         name = written_name([draft.parse.texts[i] for i in tokens])
         if sum(map(str.isalpha, name)) > 1:
             people.append(Person(name, _signs(draft, tokens)))
-    return people
+    unspaced = is_unspaced(draft.title) and any(is_unspaced(person.name) for person in people)
+    # Latin letters beside a Chinese or Japanese name mostly spell out the title.
+    return [person for person in people if is_unspaced(person.name)] if unspaced else people
 
 
 def _signs(draft: Draft, tokens: list[int]) -> PersonSigns:
@@ -64,10 +68,11 @@ def _signs(draft: Draft, tokens: list[int]) -> PersonSigns:
         tagged=math.log(chance / (1 - chance)),
         one_word=len(tokens) == 1 and not unspaced,
         surname=names[1, -1] > 0,
-        given_name=len(tokens) > 1 and (names[0, 0] > 0 or len(stems[0]) == 1),
+        given_name=stems[-1].endswith(UNSPACED_CREDITS)
+        or (len(tokens) > 1 and (names[0, 0] > 0 or len(stems[0]) == 1)),
         everyday=float(everyday[long].max(initial=0.0)),
         unlisted=not rows.any() and not unspaced,
         short=max(len(key.encode()) for key in stems) < 5,
-        misread=min(10 * (1 - max(parse.tokens[i].certainty for i in tokens)), 1.5),
+        misread=min((3 if unspaced else 10) * (1 - max(parse.tokens[i].certainty for i in tokens)), 1.5),
         at_foot=down > _FOOT,
     )

@@ -10,7 +10,7 @@ from coverfinder.recognition.naming.proposals.parsing import Parse, parse_shelf
 from coverfinder.recognition.naming.proposals.people import people_of
 from coverfinder.recognition.naming.proposals.title_signs import title_signs
 from coverfinder.recognition.naming.proposals.tokens import Lettering
-from coverfinder.recognition.naming.proposals.weights import Weights, chance, fitted_weights, ranked
+from coverfinder.recognition.naming.proposals.weights import BareSigns, Weights, chance, fitted_weights, ranked
 
 _UNTITLED = 0.9  # the tagger's chance of no title, past which none is offered
 _MAX_AUTHORS = 6
@@ -56,4 +56,9 @@ def _proposal(draft: Draft, sureness: float, weights: Weights, in_set: bool) -> 
         return Proposal(None, authors)
     if (volume := draft.volume(in_set)) and not split_title(title).volume:
         title = f"{title} ({volume})"
-    return Proposal(title, authors, round(sureness * max((people[name] for name in authors), default=1.0), 3))
+    elif draft.has_unclear_volume:
+        sureness /= 2  # taken unasked, it would stand for every volume of its set
+    sureness *= max((people[name] for name in authors), default=1.0)
+    if not draft.parse.lettering.placings:
+        sureness = chance(BareSigns.of(sureness), weights.bare)
+    return Proposal(title, authors, round(sureness, 3))

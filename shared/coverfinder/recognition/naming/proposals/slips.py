@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from coverfinder.books.titles import UNSPACED, fold
 from coverfinder.recognition.naming.proposals.lexicon import ALPHABET, STEPS, likeliest_language
-from coverfinder.recognition.naming.proposals.tokens import Token
+from coverfinder.recognition.naming.proposals.tokens import CERTAIN, Token
 from coverfinder.recognition.naming.proposals.usage import Usage
 
 _WORD = re.compile(rf"[^\W_{UNSPACED}]{{2,24}}")
@@ -37,7 +37,8 @@ def mended(token: Token, usage: Usage, is_name: bool, ends: tuple[bool, bool]) -
     """`ends` says whether it is the first of its line, and the last."""
 
     def mend(word: re.Match[str]) -> str:
-        at_ends = (ends[0] and word.start() == 0, ends[1] and word.end() == len(token.text))
+        hidden_start = ends[0] and word.start() == 0 and not word[0].istitle()  # one capital shows where a word starts
+        at_ends = (hidden_start, ends[1] and word.end() == len(token.text))
         return _likeliest(token.part(*word.span()), usage, is_name, at_ends)
 
     text = _WORD.sub(mend, token.text)
@@ -60,8 +61,8 @@ def _likeliest(word: Token, usage: Usage, is_name: bool, ends: tuple[bool, bool]
     guessed = ends is not None and len(key) >= _LEAST_GUESSED and not usage.is_common(key)
     if len(offered) == 1 and not guessed:
         return word.text
-    if ends and guessed and is_name and usage.knows(key):
-        ends = (False, False)  # many a surname is another with one letter more
+    if ends and guessed and is_name:
+        ends = (ends[0] and not usage.knows(key), False)  # many a name is another with one letter more
     costs = dict(sorted(_guesses(key, word, ends), key=lambda guess: -guess[1])) if ends and guessed else {}
     costs |= {text: min(cost, costs.get(text, cost)) for text, cost in offered.items()}
     texts = list(costs)
@@ -92,6 +93,9 @@ def _rivals(key: str, word: Token) -> dict[str, float]:
     """The cheapest spellings among the letters that the reader offered."""
     spellings = {"": 0.0}
     for letter, doubt in zip(key, word.doubts, strict=False):
+        if doubt is CERTAIN:
+            spellings = {start + letter: cost for start, cost in spellings.items()}
+            continue
         steps = {fold(rival): cost + _RIVAL for rival, cost in sorted(doubt.instead.items(), key=lambda r: -r[1])}
         steps |= {fold(rival) + letter: cost + _RIVAL for rival, cost in doubt.before.items() if rival.isalpha()}
         steps[letter] = 0.0
@@ -103,21 +107,15 @@ def _rivals(key: str, word: Token) -> dict[str, float]:
 def _guesses(key: str, word: Token, ends: tuple[bool, bool]) -> Iterator[tuple[str, float]]:
     """One letter changed, dropped or added."""
     for at in range(len(key)):
-        rivals = (
-            [cost for rival, cost in word.doubts[at].instead.items() if fold(rival) != key[at]]
-            if word.doubts
-            else [_BLIND_DOUBT]
-        )
-        cost = _GUESS + min(rivals, default=math.inf)
+        rivals = word.doubts[at].instead if word.doubts else {"": _BLIND_DOUBT}
+        cost = _GUESS + min((cost for rival, cost in rivals.items() if fold(rival) != key[at]), default=math.inf)
         if cost < _MOST:
             head, tail = key[:at], key[at + 1 :]
             yield head + tail, cost - (0 if head and tail else 1)  # a logo beside it, read as a letter
             for letter in ALPHABET:
                 yield from ((head + letter + tail, cost), (head + letter + key[at:], cost + 0.5))
-    for letter in ALPHABET:
-        yield from (
-            (longer, _HIDDEN_END) for longer, at_end in zip((letter + key, key + letter), ends, strict=True) if at_end
-        )
+    yield from ((letter + key, _HIDDEN_END) for letter in ALPHABET if ends[0])
+    yield from ((key + letter, _HIDDEN_END) for letter in ALPHABET if ends[1])
 
 
 def _respelt(text: str, key: str, right: str) -> str:

@@ -24,7 +24,7 @@ _UNSEEN_SPACE = 5.0
 _BLIND_SPACE = 2.0  # where its probabilities were not kept
 _COMPOUND = 2.0
 _COMPOUND_ABROAD = 0.5
-_INNER_CAPITAL = 3.0  # for "TheName" as one word
+_INNER_CAPITAL = 2.5  # for "TheName" as one word
 _IMAGINED_SPACE = 3.0
 
 _LETTER = rf"[^\W\d_{UNSPACED}]"
@@ -33,7 +33,7 @@ _PIECE_ENDS = re.compile(
     rf"""(?={_SIGN}) | (?<={_SIGN})
     | (?<=[,:;!?：！？])(?=[^\W\d_]) | (?<=[!?.]["”’]) | (?<={_LETTER}\.)(?={_LETTER}{{2}})  # after punctuation
     | (?<=['’][sS])(?={_LETTER}{{3}}) | (?<={_LETTER}{{4}}['’])(?={_LETTER}{{4}})
-    | (?<={_LETTER}{{4}})(?=\d+$|-$)
+    | (?<={_LETTER}{{4}})(?=\d\d+$|[-0]$)
     | (?<={_LETTER}{{3}})(?=C\+\+) | (?<=\+\+)(?=\w)
     | (?<=^[{UNSPACED}])(?=[A-Za-z]{{4}}) | (?<=[A-Za-z]{{4}})(?=[{UNSPACED}]$)  # an ornament, read as Chinese
     | (?<=[\u3040-\u309f])(?=[上中下]$)  # a Japanese volume""",
@@ -53,9 +53,7 @@ def respaced(tokens: Sequence[Token], usage: Usage) -> list[Token]:
 
 def _closed_up(tokens: Sequence[Token]) -> Iterator[Token]:
     """With L E T T E R S P A C E D words as words."""
-    for (_, spaced), group in groupby(
-        tokens, lambda token: (token.line, len(token.text) == 1 and token.text.isupper())
-    ):
+    for (_, spaced), group in groupby(tokens, lambda one: (one.line, len(one.text) == 1 and one.text.isupper())):
         run = list(group)
         starts = [i for i, token in enumerate(run) if not i or token.gap > _WORD_GAP * run[min(1, len(run) - 1)].gap]
         for word in (run[start:end] for start, end in pairwise([*starts, len(run)])):
@@ -80,6 +78,8 @@ def _as_one(before: Token, after: Token, usage: Usage) -> str | None:
     if first in ("C", "C+", "C++") and _PLUSES.fullmatch(second):
         return "C++"
     if first[-1].isalpha() and re.fullmatch(r"-\d+|['’][sS]", second):
+        return first + second
+    if before.line == after.line and len(first + second) == 2 and (first + second).isdigit():
         return first + second
     hyphened = before.line != after.line and first.endswith("-")
     head = first.removesuffix("-") if hyphened else first

@@ -11,7 +11,8 @@ from coverfinder.books.titles import UNSPACED
 from coverfinder.recognition.naming.proposals import word_classes as classes
 from coverfinder.recognition.naming.proposals.drafts import Draft
 from coverfinder.recognition.naming.proposals.lexicon import STEPS, lexicon
-from coverfinder.recognition.naming.proposals.tokens import Role, Token
+from coverfinder.recognition.naming.proposals.parsing import USUAL_WHOLENESS, Parse
+from coverfinder.recognition.naming.proposals.tokens import Role, Token, Way
 
 _NEVER_FIRST = classes.CONJUNCTIONS | {"of", "with", "de", "del", "des", "di", "do", "da", "para", "fur", "van"}
 _MIXED_UP = re.compile(f"[{UNSPACED}][A-Za-z]{{1,2}}[{UNSPACED}]|^[+*=]|[a-z][A-Z][a-z]+[A-Z]")
@@ -24,17 +25,16 @@ class TitleSigns(NamedTuple):
     base: float
     tagged: float  # the tagger's log probability of it
     whole: float  # the tagger's log odds that no word is lost
+    shelf: float  # what is hidden or blurred on its neighbours is likely so on it
     doubt: float  # the log of how many letters the reader expects to have got wrong
     mended_words: float
-    gaps: float  # wide ones inside a line, and spaces that the reader did not see: a small word may be lost there
+    gaps: float  # places where a small word may be lost
     open_start: float  # it starts with a word that joins, or in lower case
     open_end: float  # it ends with a word that joins
-    scraps: float  # signs, and short words that are not real ones
-    few_letters: float
+    scraps: float  # signs, short words that are not real ones, or a face with nothing but figures
     cut_lines: float  # ends of it that lie inside a line, with nothing to mark them
+    inner_marks: float  # wide gaps and changes of case inside its lines
     holes: float  # words inside it that are left out
-    many_lines: float
-    size: float  # the log of its height against the tallest lettering
     unexplained: float  # large lettering that is neither title nor author
     has_name: float  # a given name and a surname stand at either end of it
     authored: float  # the chance that something else is an author
@@ -55,21 +55,34 @@ def title_signs(draft: Draft) -> TitleSigns:
         base=1.0,
         tagged=draft.log_chance,
         whole=min(parse.tagging.whole, 4.0),
+        shelf=4 * (parse.shelf_wholeness - USUAL_WHOLENESS),
         doubt=math.log1p(30 * sum(len(token.text) * (1 - token.certainty) for token in tokens)),
         mended_words=min(sum(parse.texts[i] != parse.tokens[i].text for i in chosen), 2),
-        gaps=min(sum(token.parted or token.gap > _LOST_WORD_GAP for token in tokens[1:]), 2),
+        gaps=min(sum(_may_hide_a_word(parse, before, after) for before, after in pairwise(chosen)), 2),
         open_start=keys[0] in _NEVER_FIRST & joining or not keys[0] or lower_start,
         open_end=keys[-1] in joining or parse.texts[chosen[-1]] == "&",
-        scraps=any(_is_scrap(parse.texts[i], parse.stems[i]) for i in chosen),
-        few_letters=max(2.0 - math.log(letters[chosen].sum()), 0.0),
+        scraps=any(_is_scrap(parse.texts[i], parse.stems[i]) for i in chosen) or "".join(parse.stems).isdigit(),
         cut_lines=_is_cut(parse.tokens, chosen[0]) + _is_cut(parse.tokens, chosen[-1] + 1),
+        inner_marks=min(sum(_is_marked(*pair) for pair in pairwise(tokens)), 2),
         holes=min(sum(after > before + 1 for before, after in pairwise(chosen)), 2),
-        many_lines=math.log(len({token.line for token in tokens})),
-        size=math.log(heights[chosen].max() / tallest),
         unexplained=math.log1p((letters > 2) * (heights / tallest) ** 2 @ (1 - explained).clip(min=0)),
         has_name=len(chosen) > 1 and (_is_name(parse.rows[chosen[:2]]) or _is_name(parse.rows[chosen[-2:]])),
         authored=float(draft.as_author.max()),
     )
+
+
+def _may_hide_a_word(parse: Parse, before: int, after: int) -> bool:
+    """Between two words, neither small: a space that was not seen or is wide, or a break in one row of lettering."""
+    first, second = parse.tokens[before], parse.tokens[after]
+    if (
+        classes.SMALL_WORDS.intersection((parse.stems[before], parse.stems[after]))
+        or not (first.text + second.text).isalpha()
+    ):
+        return False
+    if first.line == second.line:
+        return second.parted or second.gap > _LOST_WORD_GAP
+    a, b = parse.lettering.placings[first.line], parse.lettering.placings[second.line]
+    return a.way == b.way != Way.ACROSS and abs(a.down - b.down) > 0.4 * (a.length + b.length)
 
 
 def _is_scrap(text: str, key: str) -> bool:
@@ -85,6 +98,13 @@ def _is_name(rows: np.ndarray) -> bool:
     given = words.names[0, rows[0]] / STEPS
     in_text = words.frequencies[:, rows].max(axis=0) / STEPS
     return bool(given > max(in_text[0] - _NAME_LIKE, 0) and (words.names[1, rows[1]] > 0 or in_text[1] < 3))
+
+
+def _is_marked(before: Token, after: Token) -> bool:
+    words = (before.text + after.text).isalpha() and min(len(before.text), len(after.text)) > 3
+    return before.line == after.line and (
+        after.gap > _LOST_WORD_GAP or (words and before.text.isupper() != after.text.isupper())
+    )
 
 
 def _is_cut(tokens: list[Token], at: int) -> bool:

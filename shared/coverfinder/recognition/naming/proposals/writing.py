@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from coverfinder.books.titles import UNSPACED, fold
+from coverfinder.books.titles import UNSPACED, fold, without_edition
 from coverfinder.recognition.naming.proposals import word_classes as classes
 from coverfinder.recognition.naming.proposals.lexicon import (
     ACRONYM,
@@ -12,14 +12,17 @@ from coverfinder.recognition.naming.proposals.lexicon import (
     LOWER,
     OFTEN_CAPITAL,
     STEPS,
+    UNSEEN,
     Lexicon,
 )
+from coverfinder.recognition.naming.proposals.tokens import is_unspaced
 
 _WORD = re.compile(r"[^\W\d_]+")
 _ENGLISH_SUFFIX = re.compile(r"(\w['’](s|t|d|m|re|ve|ll)|\d(st|nd|rd|th|s))$", re.IGNORECASE)
 _NATIVE_ZIPF = 1.3
 _ROMAN = re.compile("(?=..)x{0,3}(ix|iv|v?i{0,3})")
-_NEEDLESS_SPACE = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])| (?=[,:;.!?] |[,:;.!?]$)")
+_NEEDLESS_SPACE = re.compile(f"(?<=[{UNSPACED}：，（]) (?=[{UNSPACED}）])| (?=[,:;.!?] |[,:;.!?]$)")
+_EMPTY_BRACKETS = re.compile("[(（] *[)）]")
 _LOOSE_ENDS = " ,.:;：·•|/／&—–-★"
 _QUOTES = '"“”„«»‘'
 _UNSPACED_CREDIT = re.compile(f"[^{UNSPACED}]?({'|'.join(classes.UNSPACED_CREDITS)})$")
@@ -28,7 +31,9 @@ _UNSPACED_CREDIT = re.compile(f"[^{UNSPACED}]?({'|'.join(classes.UNSPACED_CREDIT
 def written_title(texts: Sequence[str], words: Lexicon, language: str) -> str:
     """English in title case, other languages as a sentence. Lettering in mixed case is trusted."""
     text = re.sub(f"[{_QUOTES}]|(?<=\\D) 0$", "", re.sub(" [•·|] ", ", ", " ".join(texts)))  # a 0 is a round logo
-    text = _NEEDLESS_SPACE.sub("", text).strip(_LOOSE_ENDS)
+    text = _NEEDLESS_SPACE.sub("", " ".join(_EMPTY_BRACKETS.sub("", without_edition(text)).split())).strip(_LOOSE_ENDS)
+    if is_unspaced(text):
+        return text
     printed = _WORD.findall(text)
     shouting = 3 * sum(len(word) for word in printed if word.isupper()) > sum(map(len, printed))
 
@@ -71,12 +76,14 @@ def _habit(row: int, words: Lexicon, language: str) -> int:
     if language in CASED_LANGUAGES:
         return int(words.cases[CASED_LANGUAGES.index(language), row])
     frequencies = words.frequencies[:, row] / STEPS
+    if words.names[:, row].max() / STEPS > frequencies.max() + 0.5:
+        return CAPITAL
     return int(words.cases[0, row]) if frequencies.max() < frequencies[0] + _NATIVE_ZIPF else LOWER
 
 
 def _takes_capital(row: int, words: Lexicon, language: str) -> bool:
     habit = _habit(row, words, language)
-    return habit != LOWER if language == "de" else habit >= CAPITAL
+    return habit >= CAPITAL or (language == "de" and habit == UNSEEN)
 
 
 def written_name(texts: Sequence[str]) -> str:
