@@ -165,7 +165,7 @@ def nightly(settings: Settings, time: str | None, timezone: str | None) -> None:
 @click.pass_obj
 def crawl(settings: Settings, source_ids: tuple[int, ...], visible: bool, recheck: bool, as_json: bool) -> None:
     """Crawl every source now, or those given, and update the index."""
-    from coverfinder.indexing.updating import update_index  # slow to load, and `sources` shares this module
+    from coverfinder.commands.mending import mend_library  # slow to load, and `sources` shares this module
     from coverfinder_crawler.crawling import Crawler
 
     if registry.is_crawling(settings.folder):
@@ -183,8 +183,7 @@ def crawl(settings: Settings, source_ids: tuple[int, ...], visible: bool, rechec
             if not source_ids and doubt_to_search(catalogue):
                 with failures.caught():
                     _search_for_doubts(Crawler(settings, catalogue, pace=pace))
-        with progress_bars() as progress:
-            update_index(settings.folder, progress)
+        mend_library(settings)  # which updates the index first
     if not chosen:
         say("No source is switched on. Add one with `coverfinder sources add PATH_OR_URL`.")
 

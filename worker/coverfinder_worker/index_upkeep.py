@@ -1,15 +1,21 @@
 """Keeping the index up to the catalogue: the quick part at once, the slow part on the upkeep queue."""
 
 from coverfinder.base.progress import Progress
+from coverfinder.catalogue.database import Catalogue
 from coverfinder.indexing.updating import update_index
 from coverfinder.jobs.records import UPDATE_INDEX
+from coverfinder.scans.mending.passes import is_due
 from coverfinder_worker.running import Attempt
 
 MAINTAIN_INDEX = "upkeep.maintain_index"
 REPAIR_INDEX = "library.repair_index"
+MEND_RECORDS = "upkeep.mend_records"
 INDEX_TASKS = (UPDATE_INDEX, MAINTAIN_INDEX, REPAIR_INDEX)
 
 
 def refresh_index(run: Attempt, progress: Progress) -> None:
     if update_index(run.folder, progress, defer_slow_work=True):
         run.jobs.start(MAINTAIN_INDEX)
+    with Catalogue(run.folder) as catalogue:
+        if run.job.task != MEND_RECORDS and is_due(catalogue):
+            run.jobs.start(MEND_RECORDS)

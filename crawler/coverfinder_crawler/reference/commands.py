@@ -6,6 +6,7 @@ import click
 from rich.filesize import decimal
 
 from coverfinder.base.settings import Settings
+from coverfinder.commands.mending import mend_library
 from coverfinder.commands.output import progress_bars, say
 from coverfinder.commands.reference import reference, report_built
 from coverfinder.reference.choices import DownloadSize, choose, free_bytes, read_choices, usual_dump_bytes
@@ -39,3 +40,4 @@ def download(settings: Settings, editions: bool | None, yes: bool) -> None:
     with progress_bars() as progress:
         summary = download_reference(settings, editions, progress)
     report_built(summary)
+    mend_library(settings)

@@ -10,6 +10,7 @@ from coverfinder.catalogue import books, copies, pictures
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.history.recording import recorded
 from coverfinder.catalogue.history.wording import named_books
+from coverfinder.catalogue.origins import is_unchecked, origins_of, vouch_for
 from coverfinder.catalogue.places import ensure_place, name_of_place
 
 
@@ -55,6 +56,19 @@ def edit_books(
         ]
         action.what = f"Edited {named_books(catalogue, book_ids)}: {'; '.join(str(part) for part in done if part)}"
     return len(rows)
+
+
+def mark_checked(catalogue: Catalogue, book_ids: Sequence[int]) -> int:
+    """Their titles and authors then count as typed, so nothing mends them. Gives the number that were unchecked."""
+    with recorded(catalogue, "edit") as action:
+        rows = catalogue.rows_among("SELECT * FROM editions", "id", book_ids).fetchall()
+        unchecked = {row["id"]: row for row in rows if is_unchecked(origins_of(row))}
+        for row in unchecked.values():
+            held = books.as_details(row)
+            books.take_fields(catalogue, row, held, {name: "typed" for name in books.NAMES if getattr(held, name)})
+        vouch_for(catalogue, unchecked)
+        action.what = f"Marked {named_books(catalogue, list(unchecked))} as checked"
+    return len(unchecked)
 
 
 def move_books(

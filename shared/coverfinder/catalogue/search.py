@@ -1,6 +1,7 @@
 """Searching, filtering and paging the library."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,9 +13,10 @@ from coverfinder.books.ordering import title_order
 from coverfinder.books.titles import fold
 from coverfinder.catalogue.copies import places_within
 from coverfinder.catalogue.database import Catalogue, json_list
+from coverfinder.catalogue.origins import UNCHECKED
 from coverfinder.catalogue.words import FILLERS, MAX_QUERY_WORDS, respellings, searchable
 
-Filter = Literal["no_cover", "never_seen", "unplaced", "lent"]
+Filter = Literal["no_cover", "never_seen", "unplaced", "lent", "unchecked"]
 Sort = Literal["title", "author", "added"]
 
 _FLAGS: dict[Filter, int] = {"no_cover": 1, "never_seen": 2, "unplaced": 4, "lent": 8}  # as in 004_flags.sql
@@ -34,6 +36,7 @@ class Query:
     filter: Filter | None = None
     place: str | None = None  # a room or a bookcase includes its shelves
     sort: Sort | None = None  # by default the best match first, or by title if there is no text
+    also: Sequence[int] = ()  # books that fit the text in some other way; they follow those that fit it as typed
 
 
 @dataclass(frozen=True)
@@ -52,24 +55,28 @@ class LibraryCounts:
     unplaced: int
     never_seen: int
     no_cover: int
+    unchecked: int
 
 
 def search(catalogue: Catalogue, query: Query, offset: int = 0, limit: int | None = None) -> Hits:
     """Case, accents and unfinished words never matter. Typing slips are forgiven when nothing matches as typed."""
     with catalogue.snapshot():
-        selection = _Selection(catalogue, _FLAGS[query.filter] if query.filter else 0)
-        if query.place:
-            selection.keep_place(query.place)
+        selection = _filtered(catalogue, query)
         respelt = selection.keep_text(text) if (text := one_line(query.text, "the search")) else False
         total = selection.count()
-        limit = total if limit is None else limit
+        others = _filtered(catalogue, query).besides(selection, query.also) if query.also else []
+        if others and respelt:  # they hold the very words, which near spellings do not
+            others = _filtered(catalogue, query).besides(None, query.also)
+            return Hits(len(others), others[offset:][:limit])
+        limit = total + len(others) if limit is None else limit
         if query.sort or not selection.match:
             ids = selection.in_order(_ORDERS[query.sort or "title"], offset, limit)
         elif respelt and total <= _FEW:
             ids = selection.nearest_first()[offset : offset + limit]
         else:
             ids = selection.best_first(offset + limit)[offset:]
-        return Hits(total, ids, respelt, selection.count_unfiltered() - total if text else 0)
+        ids += others[max(offset - total, 0) :][: limit - len(ids)]
+        return Hits(total + len(others), ids, respelt, selection.count_unfiltered() - total if text else 0)
 
 
 def library_counts(catalogue: Catalogue) -> LibraryCounts:
@@ -78,7 +85,17 @@ def library_counts(catalogue: Catalogue) -> LibraryCounts:
         filtered = {
             str(name): sum(by_flags[flags] for flags in by_flags if flags & bit) for name, bit in _FLAGS.items()
         }
+        filtered["unchecked"] = catalogue.value(f"SELECT count(*) FROM editions WHERE {UNCHECKED}")
         return LibraryCounts(sum(by_flags.values()), catalogue.value("SELECT count(*) FROM copies"), **filtered)
+
+
+def _filtered(catalogue: Catalogue, query: Query) -> "_Selection":
+    selection = _Selection(catalogue, _FLAGS.get(query.filter, 0) if query.filter else 0)
+    if query.filter == "unchecked":
+        selection.keep_unchecked()
+    if query.place:
+        selection.keep_place(query.place)
+    return selection
 
 
 class _Selection:
@@ -100,6 +117,16 @@ class _Selection:
         self._keep(
             "SELECT edition_id AS id FROM copies WHERE place_id IN (SELECT value FROM json_each(:at))", at=places
         )
+
+    def keep_unchecked(self) -> None:
+        self._keep(f"SELECT id FROM editions WHERE {UNCHECKED}")
+
+    def besides(self, other: "_Selection | None", ids: Sequence[int]) -> list[int]:
+        """Those of the ids that this keeps and the other does not, by title."""
+        among = "AND id IN (SELECT value FROM json_each(:ids))"
+        taken = set(other._column(f"SELECT id {other._from_editions()} {among}", ids=json_list(ids)) if other else ())
+        kept = self._column(f"SELECT id {self._from_editions()} {among} ORDER BY title_order", ids=json_list(ids))
+        return [book_id for book_id in kept if book_id not in taken]
 
     def keep_text(self, text: str) -> bool:
         """Tells whether the text had to be respelt."""

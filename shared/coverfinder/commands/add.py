@@ -9,6 +9,7 @@ import click
 
 from coverfinder.base.progress import Progress
 from coverfinder.base.settings import Settings
+from coverfinder.commands.mending import report_mended
 from coverfinder.commands.output import Failures, print_table, progress_bars, say
 from coverfinder.library.photographed import Library
 from coverfinder.lists.columns import MEANINGS
@@ -111,6 +112,7 @@ def add(
             _report(path, summary, failures)
         if additions.covers:
             say(additions.covers.text)
+        report_mended(library.mended)
 
 
 def _show(path: Path, preview: Preview, failures: Failures) -> None:

@@ -6,6 +6,7 @@ import click
 from rich.filesize import decimal
 
 from coverfinder.base.settings import Settings
+from coverfinder.commands.mending import mend_library
 from coverfinder.commands.output import json_option, print_json, print_table, progress_bars, say
 from coverfinder.reference.building import build_reference
 from coverfinder.reference.choices import DownloadSize, usual_dump_bytes
@@ -31,6 +32,7 @@ def build(settings: Settings, folder: Path) -> None:
     with progress_bars() as progress:
         summary = build_reference(settings.folder, folder, progress)
     report_built(summary)
+    mend_library(settings)
 
 
 @reference.command()

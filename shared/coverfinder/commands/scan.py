@@ -7,6 +7,7 @@ import click
 
 from coverfinder.base.settings import Settings
 from coverfinder.catalogue.place_names import place_name
+from coverfinder.commands.mending import report_mended
 from coverfinder.commands.output import (
     NOTHING_FOUND,
     PhotoFailures,
@@ -49,6 +50,7 @@ def scan(settings: Settings, place: str, accept: bool, as_json: bool, photos: tu
             unseen = [["not seen", one.book.title, ", ".join(one.book.authors), ""] for one in report.unseen]
             print_table(["Change", "Title", "Authors", ""], [*map(_row, report.changes), *unseen])
         say(_summary(name, report))
+        report_mended(library.mended)
         if offers:
             offer_real_titles()
 

@@ -16,7 +16,10 @@ from coverfinder.library.holdings import Holdings, Location
 @click.argument("text", nargs=-1, required=True)
 @click.pass_obj
 def where(settings: Settings, as_json: bool, text: tuple[str, ...]) -> None:
-    """Say where each copy of a book is. TEXT is words of its title or author, or its ISBN."""
+    """Say where each copy of a book is. TEXT is words of its title or author, or its ISBN.
+
+    A book that still waits for review is found by the text on its spine.
+    """
     wanted = one_line(" ".join(text), "TEXT")
     if not wanted:
         raise click.UsageError("TEXT is empty.")
@@ -29,7 +32,7 @@ def where(settings: Settings, as_json: bool, text: tuple[str, ...]) -> None:
             else f"Nothing matches {wanted!r}."
         )
         return
-    if found.respelt:
+    if found.respelt and locations[0].book.id:
         say(f"Nothing is spelt {wanted!r}. These come close.")
     if as_json:
         for location in locations:
@@ -41,7 +44,7 @@ def where(settings: Settings, as_json: bool, text: tuple[str, ...]) -> None:
 def _as_row(copy: Location) -> tuple[str, ...]:
     when = f"{datetime.fromisoformat(copy.seen_at).astimezone():%Y-%m-%d %H:%M}" if copy.seen_at else "never"
     return (
-        copy.book.full_title,
+        copy.book.full_title + ("" if copy.book.id else " (not yet reviewed)"),
         ", ".join(copy.book.authors),
         whereabouts(copy.place, copy.lent_to, copy.lent_since),
         when,

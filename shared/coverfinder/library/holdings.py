@@ -16,6 +16,7 @@ from coverfinder.catalogue import actions
 from coverfinder.catalogue.books import read_books
 from coverfinder.catalogue.copies import copies_of
 from coverfinder.catalogue.database import WAIT_FOR_WRITER_S, Catalogue
+from coverfinder.catalogue.duplicates import Resemblance, find_lookalikes, keep_apart
 from coverfinder.catalogue.history import undoing
 from coverfinder.catalogue.history.entries import HistoryEntry, list_entries
 from coverfinder.catalogue.merging import merge_books
@@ -23,9 +24,11 @@ from coverfinder.catalogue.search import Filter, Query, Sort, search
 from coverfinder.lists.exporting import export_chunks
 from coverfinder.photos.corners import Corners
 from coverfinder.scans.photo_files import PhotoFiles
-from coverfinder.scans.records import Place
+from coverfinder.scans.records import Place, Spot
+from coverfinder.scans.store.lettering import lettered
 from coverfinder.scans.store.places import list_places
-from coverfinder.scans.store.sightings import last_sightings
+from coverfinder.scans.store.sightings import get_sighting, last_sightings
+from coverfinder.scans.store.spots import spots_by_id
 from coverfinder.scans.whereabouts import BookPage, ListedBook, book_page, listed_books
 
 
@@ -47,13 +50,43 @@ class FoundBooks:
     books: list[ListedBook]
     respelt: bool  # nothing is spelt as the text is, so these are near spellings
     hidden: int  # further books fit the text, but not the filter or the place
+    doubts: list[Spot]  # that wait for review, and have the text on their spines; on the first page only
+
+
+@dataclass(frozen=True)
+class Duplicates:
+    books: list[ListedBook]  # the best record first
+    reason: Resemblance
+
+
+@dataclass(frozen=True)
+class FoundDuplicates:
+    total: int
+    groups: list[Duplicates]
+
+
+@dataclass(frozen=True)
+class UnnamedBook:
+    """In the place of a `Book`, for a spot that waits for review. Its title is the proposal, or else what was read."""
+
+    title: str
+    authors: tuple[str, ...]
+    isbn: str | None
+    spot_id: int
+    text: str
+    id: None = None
+    source: None = None
+
+    @property
+    def full_title(self) -> str:
+        return self.title
 
 
 @dataclass(frozen=True)
 class Location:
     """Where one copy is. The three fields of its last sighting are None until a scan has seen it."""
 
-    book: Book
+    book: Book | UnnamedBook
     place: str | None
     seen_at: str | None
     photo: str | None  # a path in the data folder
@@ -114,17 +147,25 @@ class Holdings:
         offset: int = 0,
         limit: int | None = None,
     ) -> FoundBooks:
-        """By words in any order or by ISBN, the best match first. Slips are forgiven if nothing matches as typed."""
+        """By words in any order or by ISBN, the best match first. Slips are forgiven if nothing matches as typed.
+
+        What was read on a spine counts too.
+        """
         with self.catalogue.snapshot():
-            hits = search(self.catalogue, Query(text, only, place, sort), offset, limit)
-            return FoundBooks(hits.total, listed_books(self.catalogue, hits.ids), hits.respelt, hits.hidden)
+            read = lettered(self.catalogue, one_line(text, "the search"), place)
+            hits = search(self.catalogue, Query(text, only, place, sort, read.book_ids), offset, limit)
+            waiting = read.doubt_ids[:limit] if not offset and only in (None, "unchecked") else []
+            books, doubts = listed_books(self.catalogue, hits.ids), spots_by_id(self.catalogue, waiting)
+            return FoundBooks(hits.total, books, hits.respelt, hits.hidden, doubts)
 
     def where(self, text: str) -> list[Location]:
-        """Each copy of the books that `search` finds."""
+        """Each copy of the books that `search` finds, and then each of its doubts."""
         if not one_line(text, "the search"):
             raise InvalidInputError("give words of a title or an author, or an ISBN")
         with self.catalogue.snapshot():
-            ids = search(self.catalogue, Query(text)).ids
+            read = lettered(self.catalogue, text)
+            ids = search(self.catalogue, Query(text, also=read.book_ids)).ids
+            doubts = [self._location_of(spot) for spot in spots_by_id(self.catalogue, read.doubt_ids)]
             books = {book.id: book for book in read_books(self.catalogue, ids)}
             copies = [copy for held in copies_of(self.catalogue, ids).values() for copy in held]
             sightings = last_sightings(self.catalogue, [copy.id for copy in copies])
@@ -135,7 +176,22 @@ class Holdings:
                 photo = str(PhotoFiles(self.settings.folder, seen.photo_digest).full)
                 location = replace(location, seen_at=seen.photo.taken_at, photo=photo, corners=seen.observed.corners)
             locations.append(location)
-        return locations
+        return locations + doubts
+
+    def duplicates(self, *, offset: int = 0, limit: int | None = None) -> FoundDuplicates:
+        """Groups of records that look like one book, by title. Answer each with `merge` or `keep_apart`."""
+        with self.catalogue.snapshot():
+            found = find_lookalikes(self.catalogue)
+            page = [Duplicates(listed_books(self.catalogue, one.ids), one.reason) for one in found[offset:][:limit]]
+        return FoundDuplicates(len(found), page)
+
+    def keep_apart(self, book_ids: Sequence[int]) -> None:
+        """They are different books, however alike."""
+        keep_apart(self.catalogue, book_ids)
+
+    def mark_checked(self, book_ids: Sequence[int]) -> int:
+        """Say that what was read is right, so that nothing mends it. Gives the number that were unchecked."""
+        return actions.mark_checked(self.catalogue, book_ids)
 
     def places(self) -> list[Place]:
         return list_places(self.catalogue)
@@ -200,6 +256,12 @@ class Holdings:
     def export_chunks(self, *, html: bool = False) -> Iterator[bytes]:
         """The same bytes, piece by piece."""
         return export_chunks(self.settings.folder, html=html)
+
+    def _location_of(self, spot: Spot) -> Location:
+        read, seen = spot.reading, get_sighting(self.catalogue, spot.sighting.id)
+        book = UnnamedBook(read.title or read.text or read.isbn or "", read.authors, read.isbn, spot.id, read.text)
+        photo = str(PhotoFiles(self.settings.folder, seen.photo_digest).full)
+        return Location(book, spot.place.name, seen.photo.taken_at, photo, seen.observed.corners, None, None)
 
 
 def _checked(fields: BookFields) -> BookFields:

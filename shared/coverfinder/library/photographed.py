@@ -4,6 +4,7 @@ OpenCV, numba and ONNX Runtime take a second to load, so they are imported by th
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -22,6 +23,8 @@ from coverfinder.lists.entries import ListOptions
 from coverfinder.lists.preview import Preview, preview_list
 from coverfinder.lists.reading import list_bytes
 from coverfinder.recognition.results import PhotoResult
+from coverfinder.scans.mending import passes
+from coverfinder.scans.mending.passes import Mended
 from coverfinder.scans.reports import report_scan
 from coverfinder.scans.review import accept_all
 from coverfinder.scans.sittings import scanning
@@ -57,6 +60,7 @@ class Library(Holdings):
         super().__init__(folder)
         self._threads, self._progress, self._keeps_index = (threads, reading_threads), progress, keeps_index
         self._indexed_changes = 0
+        self.mended = Mended()  # all that `mend` has done since this was opened
 
     def close(self) -> None:
         try:
@@ -87,7 +91,7 @@ class Library(Holdings):
             overrule=overrule,
             progress=self._progress,
         )
-        self._indexed_changes = self.catalogue.connection.total_changes
+        self.mend()
         if strict and additions.failures:
             raise InvalidInputError("\n".join(additions.failures))
         return additions
@@ -149,8 +153,8 @@ class Library(Holdings):
 
         name, scan_id, results, photo_ids = place_name(place), 0, [], []
         errors: list[CoverfinderError] = []
+        self.mend()
         with scanning(self.catalogue) as action:
-            update_index(self.settings.folder, self._progress)
             for done, source in enumerate(photos):
                 self._progress("Scanning", done, len(photos))
                 path = Path(source) if isinstance(source, str | PathLike) else None
@@ -180,7 +184,22 @@ class Library(Holdings):
 
         photo_id = store_photo(self.catalogue, scan_id, as_photo(photo), result, job)
         settle_scan(self.catalogue, self.shelf_index, scan_id)
+        with suppress(DamagedIndexError):  # the next pass takes them up, once the index has been made again
+            self.mended += passes.mend(self.catalogue, only_fresh=True)
         return photo_id
+
+    def mend(self) -> Mended:
+        """Mend unchecked records and name open doubts by whatever is new in the catalogue or the reference.
+
+        Adding, scanning and editing do this by themselves. It is one entry in the history.
+        """
+        update_index(self.settings.folder, self._progress)
+        mended = passes.mend(self.catalogue, self._progress) if passes.is_due(self.catalogue) else Mended()
+        if mended.records:
+            update_index(self.settings.folder, self._progress)
+        self._indexed_changes = self.catalogue.connection.total_changes
+        self.mended += mended
+        return mended
 
     @cached_property
     def shelf_index(self) -> "ShelfIndex":
@@ -209,5 +228,4 @@ class Library(Holdings):
         """Edits wait for the next match or the end, so that a loop of them pays for indexing once."""
         changes = self._catalogue.connection.total_changes if self._catalogue else 0
         if self._keeps_index and changes != self._indexed_changes:
-            update_index(self.settings.folder, self._progress)
-            self._indexed_changes = changes
+            self.mend()

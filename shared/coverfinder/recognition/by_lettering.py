@@ -160,7 +160,7 @@ def _by_isbn(code: Code, around: Naming | None, titles: TitleIndex, reference: R
         )
     finding = around.finding(*_proposals([around.face], reference)) if around else Unknown(corners)
     if isinstance(finding, Match):
-        return finding
+        return replace(finding, isbn=code.isbn)
     if reference and (work := reference.with_isbn(code.isbn)):
         finding = with_proposal(finding, ReferenceProposal.of_isbn(work))
     return replace(finding, corners=corners, kind="barcode", isbn=code.isbn)

@@ -30,6 +30,8 @@ class Match:
     row: int = 0  # its shelf in the photo, from 1 at the top; 0 only until the result is put together
     position: int = 0  # from 1 at the left of that row, and from the top of a stack
     call_number: str | None = None  # the text of a library's label on it
+    text: str = ""  # its lettering, if that was read
+    isbn: str | None = None  # a barcode on it that no book of the catalogue has
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A photo's results, as the sightings that a scan stores."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -52,12 +53,13 @@ def standing(corners: np.ndarray) -> np.ndarray:
     return corners if width <= height else np.roll(corners, 1, axis=0)
 
 
-def suggested_book(unknown: Unknown) -> int | None:
-    if not unknown.candidates:
+def leading_book(candidates: Sequence[tuple[int, int, float]]) -> int | None:
+    """The one to suggest, if any. Each is a book's id, its work's and its score; the best comes first."""
+    if not candidates:
         return None
-    best = unknown.candidates[0]
-    rival = max((other.score for other in unknown.candidates if other.book.work_id != best.book.work_id), default=0)
-    return best.book.id if best.score >= max(_SUGGESTED_SCORE, rival + _SUGGESTED_LEAD) else None
+    book_id, work_id, score = candidates[0]
+    rival = max((other for _, other_work_id, other in candidates if other_work_id != work_id), default=0)
+    return book_id if score >= max(_SUGGESTED_SCORE, rival + _SUGGESTED_LEAD) else None
 
 
 def _is_scrap(unknown: Unknown, usual_length: float) -> bool:
@@ -69,13 +71,14 @@ def _is_scrap(unknown: Unknown, usual_length: float) -> bool:
 def _matched(observed: Observation, match: Match) -> Observation:
     book_id = match.book.id
     sure_id = book_id if match.confidence >= SURE else None
+    observed = replace(observed, text=match.text, isbn=match.isbn)
     return replace(observed, sure_id=sure_id, suggested_id=book_id, candidates=[(book_id, match.confidence)])
 
 
 def _unknown(observed: Observation, unknown: Unknown) -> Observation:
     return replace(
         observed,
-        suggested_id=suggested_book(unknown),
+        suggested_id=leading_book([(one.book.id, one.book.work_id, one.score) for one in unknown.candidates]),
         text=unknown.text,
         title=unknown.title or None,
         authors=unknown.authors,

@@ -1,13 +1,13 @@
 """A person's answers to the doubts of scans. Each can be sent twice, and each can be undone."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from coverfinder.base.errors import InvalidInputError
 from coverfinder.books.details import Details
-from coverfinder.catalogue.books import find_or_add_book, get_book
+from coverfinder.catalogue.books import get_book
 from coverfinder.catalogue.database import Catalogue
 from coverfinder.catalogue.history.entries import get_entry, last_done, touched_rows
 from coverfinder.catalogue.history.recording import recorded
@@ -19,11 +19,12 @@ from coverfinder.photos.decoding import PictureFile
 from coverfinder.photos.geometry import edges_and_turns, side_lengths
 from coverfinder.recognition.results import SURE_PROPOSAL
 from coverfinder.scans.correcting import correct_in_place
+from coverfinder.scans.filing import as_proposed, record_for
 from coverfinder.scans.learning import StoredCrop, learn_cover, learn_spine, store_crop_of
 from coverfinder.scans.observing import outlined
 from coverfinder.scans.photo_files import PhotoFiles
 from coverfinder.scans.records import Spot
-from coverfinder.scans.store.claims import mark_answered, mark_found_by_scan, name_spot, release_spot
+from coverfinder.scans.store.claims import mark_answered, name_spot, release_spot
 from coverfinder.scans.store.scans import choose_references, get_photo
 from coverfinder.scans.store.sightings import add_sighting, sightings_in_photo
 from coverfinder.scans.store.spots import Doubts, add_spot, get_spot, list_doubts, set_state, spots_by_id
@@ -89,7 +90,7 @@ def accept_all(catalogue: Catalogue, doubts: Doubts) -> Accepted:
         suggested = [spot for spot in waiting if is_taken(spot) and spot.id in crops]
         for spot in suggested:
             read = spot.reading
-            book = read.candidates[0].book.id if spot.suggestion == "candidate" else _as_read(spot)
+            book = read.candidates[0].book.id if spot.suggestion == "candidate" else as_proposed(read)
             if isinstance(book, Details) and read.sureness < SURE_PROPOSAL and not seen:
                 book = Details(isbn=read.isbn)  # only the barcode is sure
             _apply(catalogue, spot, book, crops[spot.id])
@@ -149,7 +150,7 @@ def _apply(
     if book is None:
         set_state(catalogue, spot.id, "dismissed")
         return
-    book_id = book if isinstance(book, int) else _record_for(catalogue, spot, book)
+    book_id = book if isinstance(book, int) else record_for(catalogue, spot.reading, book)
     # A candidate stands for its work. A book that was sought out, typed or corrected is that very edition.
     confirms = spot.state == "doubt" and any(candidate.book.id == book for candidate in spot.reading.candidates)
     name_spot(catalogue, spot.id, book_id, any_edition=confirms)
@@ -157,25 +158,6 @@ def _apply(
     learn_spine(catalogue, named, crop)
     if fill_cover:
         learn_cover(catalogue, named, crop, chosen=False)
-
-
-def _as_read(spot: Spot) -> Details:
-    return Details(spot.reading.title or "", spot.reading.authors, spot.reading.isbn, year=spot.reading.year)
-
-
-def _record_for(catalogue: Catalogue, spot: Spot, details: Details) -> int:
-    """Taking the proposal as it stands is not typing it."""
-    read = spot.reading
-    dated = replace(details, year=details.year or read.year)
-    if (read.title or read.isbn) and dated == _as_read(spot):
-        book_id, is_new = find_or_add_book(catalogue, dated, origin=read.origin)
-    elif read.isbn and details == Details(isbn=read.isbn):
-        book_id, is_new = find_or_add_book(catalogue, details, origin="read")
-    else:
-        book_id, is_new = find_or_add_book(catalogue, details, origin="typed")
-    if is_new:
-        mark_found_by_scan(catalogue, book_id)
-    return book_id
 
 
 def _in_words(before: Spot, after: Spot) -> str:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from coverfinder.books.details import MAX_LINE_LENGTH, MAX_LIST_LENGTH
 from coverfinder.catalogue.search import Filter, LibraryCounts, Sort, library_counts
-from coverfinder.library.holdings import FoundBooks
+from coverfinder.library.holdings import FoundBooks, FoundDuplicates
 from coverfinder.scans.whereabouts import BookPage
 from coverfinder_web.context import catalogue, library
 from coverfinder_web.routing import Id, Routes
@@ -77,6 +77,15 @@ class Merge(BaseModel):
     into: Id | None = Field(None, description="By default the first whose title was typed, or else imported")
 
 
+class Apart(BaseModel):
+    ids: list[Id] = Field(max_length=MAX_MERGED_BOOKS)
+
+
+class Paging(BaseModel):
+    offset: int = Field(0, ge=0, le=10**9)
+    limit: int = Field(30, ge=0, le=MAX_PAGE_BOOKS)
+
+
 @dataclass(frozen=True)
 class Count:
     count: int
@@ -138,3 +147,22 @@ def merge(json: Merge) -> BookPage:
 def delete_books(json: Chosen) -> Count:
     """Delete books, with their copies and pictures."""
     return Count(library().delete(json.ids))
+
+
+@routes.post("/api/books/check")
+def mark_checked(json: Chosen) -> Count:
+    """Say that the titles and authors which were read on these books are right. Nothing mends them afterwards."""
+    return Count(library().mark_checked(json.ids))
+
+
+@routes.get("/api/duplicates")
+def find_duplicates(query: Paging) -> FoundDuplicates:
+    """Groups of records that look like one book, each with its best record first."""
+    return library().duplicates(offset=query.offset, limit=query.limit)
+
+
+@routes.post("/api/duplicates/apart")
+def keep_apart(json: Apart) -> Count:
+    """Say that these are different books. They are not offered as duplicates again, nor merged unasked."""
+    library().keep_apart(json.ids)
+    return Count(len(set(json.ids)))

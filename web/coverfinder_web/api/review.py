@@ -10,6 +10,7 @@ from redis import RedisError
 from coverfinder.books.details import Details
 from coverfinder.catalogue.history.entries import last_done
 from coverfinder.scans import review
+from coverfinder.scans.reading_words import tappable_words
 from coverfinder.scans.records import Spot
 from coverfinder.scans.store.spots import Doubts, count_doubts, get_spot, list_doubts
 from coverfinder_web.context import catalogue, jobs
@@ -34,6 +35,7 @@ class Decision(BaseModel):
     title: str | None = None
     authors: list[str] = []
     isbn: str | None = None
+    year: int | None = None
     not_a_book: bool = False
     use_as_cover: bool | None = Field(None, description="By default, a face-out crop is used if there is no cover")
 
@@ -44,7 +46,9 @@ class Decision(BaseModel):
         return self
 
     def book(self) -> int | Details | None:
-        return None if self.not_a_book else self.book_id or Details(self.title or "", self.authors, self.isbn)
+        if self.not_a_book:
+            return None
+        return self.book_id or Details(self.title or "", self.authors, self.isbn, year=self.year)
 
     def emptied(self) -> list[str]:
         return [name for name in ("authors", "isbn") if name in self.model_fields_set and not getattr(self, name)]
@@ -74,6 +78,7 @@ class Queue:
     acceptable: int  # how many accept-all would take
     doubts: list[Spot]
     can_undo: bool
+    words: dict[int, list[str]]  # by spot: those of its reading, to be tapped into a title or an author
 
 
 @dataclass(frozen=True)
@@ -89,7 +94,8 @@ def show_queue(query: QueueQuery) -> Queue:
     doubts = Doubts(query.place, query.scan)
     with catalogue().snapshot():
         page = list_doubts(catalogue(), doubts, query.after, query.limit)
-        return Queue(*count_doubts(catalogue(), doubts), page, last_done(catalogue(), "review") is not None)
+        words = {spot.id: tappable_words(spot.reading) for spot in page}
+        return Queue(*count_doubts(catalogue(), doubts), page, last_done(catalogue(), "review") is not None, words)
 
 
 @routes.get("/api/spots/<int:spot_id>")

@@ -4,15 +4,19 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from celery.schedules import crontab
+from filelock import FileLock
 
 from coverfinder.backup.nightly import back_up_nightly
 from coverfinder.base.settings import Settings
 from coverfinder.catalogue.cover_files import CoverFile, add_cover_files
 from coverfinder.catalogue.database import Catalogue
+from coverfinder.catalogue.history.actors import SERVICE, acting_as
 from coverfinder.lists import importing
 from coverfinder.lists.entries import ListOptions
 from coverfinder.lists.reading import read_list_file
 from coverfinder.lists.summary import ImportSummary
+from coverfinder.scans.mending.passes import Mended, mend
+from coverfinder_worker.index_upkeep import MEND_RECORDS
 from coverfinder_worker.running import Attempt, task
 
 MAX_LINES_REPORTED = 100
@@ -36,6 +40,13 @@ def import_list(run: Attempt, shelves: list[str] | None, options: dict[str, Any]
     return replace(
         summary, problems=summary.problems[:MAX_LINES_REPORTED], reasons=summary.reasons[:MAX_LINES_REPORTED]
     )
+
+
+@task(MEND_RECORDS)
+def mend_records(run: Attempt) -> Mended:
+    """A job of its own, so that no import or edit waits for it."""
+    with acting_as(SERVICE), FileLock(run.folder.service / "mending.lock"), Catalogue(run.folder) as catalogue:
+        return mend(catalogue, run.progress)
 
 
 @task("upkeep.back_up")

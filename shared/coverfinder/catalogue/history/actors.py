@@ -13,6 +13,7 @@ class Actor:
 
 
 COMMAND_LINE = Actor("command-line", "Command line")
+SERVICE = Actor("service", "coverfinder")  # what it does unasked
 TOKEN_HOLDER = Actor("token", "A program with the token")
 
 

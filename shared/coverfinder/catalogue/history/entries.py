@@ -13,6 +13,7 @@ Kind = Literal[
     "move",
     "loan",
     "merge",
+    "mend",
     "delete",
     "picture",
     "import",

@@ -19,6 +19,7 @@ INCIDENTAL: dict[str, Collection[str]] = defaultdict(
     spots=("shelf_row", "position"),
     scans=("active_at", "finished", "proposed", "proposed_place_id", "proposed_room"),
     scan_photos=("reference",),
+    sightings=("judged",),
 )
 # Mere mentions, which are emptied and keep nothing alive.
 MENTIONS = {

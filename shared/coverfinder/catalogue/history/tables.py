@@ -13,7 +13,7 @@ Row = dict[str, Any]
 
 # Derived from other tables, or the program's own notes. So is every table whose name starts with a prefix.
 UNTRACKED = {"works", "changes", "cover_hashes", "lookups", "source_pages", "former_place_names"}
-_UNTRACKED_PREFIXES = ("sqlite_", "search_", "history", "migrations", "library")
+_UNTRACKED_PREFIXES = ("sqlite_", "search_", "history", "migrations", "library", "mending")
 _KEPT_BY_TRIGGERS = {("editions", "flags")}
 
 

@@ -12,7 +12,8 @@ from coverfinder.catalogue.history.planning import Plan, Planner
 from coverfinder.catalogue.history.steps import Since, changes_of_turn, first_step, last_step, logging_steps
 from coverfinder.catalogue.history.wording import counted
 
-_BOOK_BY_BOOK: set[Kind] = {"edit", "move", "delete", "import", "review"}  # one book's conflict holds back no other
+# One book's conflict holds back no other.
+_BOOK_BY_BOOK: set[Kind] = {"edit", "move", "delete", "import", "review", "mend"}
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ class Naming:
         face, corners = self.face, as_corners(self.face.quad)
         if self.book:
             confidence = round(min(self.probability, 0.999), 3)
-            return Match(self.book, face.kind, confidence, corners, call_number=face.call_number)
+            return Match(self.book, face.kind, confidence, corners, call_number=face.call_number, text=face.text)
         candidates = [Candidate(one.book, round(one.score, 4)) for one in self.candidates[:_CANDIDATES]]
         unknown = Unknown(corners, face.text, candidates=candidates, kind=face.kind, call_number=face.call_number)
         return with_proposal(unknown, proposal or propose(face))

@@ -30,7 +30,15 @@ def mark_searched(catalogue: Catalogue, sighting_id: int) -> None:
 def replace_proposal(catalogue: Catalogue, sighting_id: int, observed: Observation) -> None:
     """Unless someone has answered the doubt meanwhile."""
     catalogue.execute(
-        """UPDATE sightings SET title = :title, authors = :authors, sureness = :sureness, year = :year, origin = :origin
+        """UPDATE sightings SET title = :title, authors = :authors, sureness = :sureness, year = :year,
+                                origin = :origin, words = :words
            WHERE id = :id AND (SELECT state FROM spots WHERE id = spot_id) = 'doubt'""",
-        {**vars(observed), "authors": json_list(observed.authors), "id": sighting_id},
+        {**vars(observed), "authors": json_list(observed.authors), "words": observed.words, "id": sighting_id},
+    )
+
+
+def replace_candidates(catalogue: Catalogue, sighting_id: int, observed: Observation) -> None:
+    catalogue.execute(
+        "UPDATE sightings SET candidates = ?, suggested_id = (SELECT id FROM editions WHERE id = ?) WHERE id = ?",
+        (json_list(observed.candidates), observed.suggested_id, sighting_id),
     )

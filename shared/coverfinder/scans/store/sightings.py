@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from coverfinder.base.errors import NotFoundError
+from coverfinder.books.titles import fold
 from coverfinder.catalogue.database import Catalogue, json_list
 from coverfinder.photos.corners import Corners
 from coverfinder.recognition.results import Evidence, ProposalOrigin
@@ -48,6 +49,11 @@ class Observation:
     year: int | None = None
     origin: ProposalOrigin = "read"
 
+    @property
+    def words(self) -> str:
+        """By which it is searched for."""
+        return fold(" ".join(filter(None, [self.text, self.title, self.isbn, *self.authors])))
+
 
 @dataclass(frozen=True)
 class StoredSighting:
@@ -70,12 +76,12 @@ def add_sighting(catalogue: Catalogue, photo_id: int, observed: Observation, spo
     lists = {name: json_list(getattr(observed, name)) for name in ("corners", "authors", "candidates")}
     return catalogue.value(
         """INSERT INTO sightings (photo_id, spot_id, kind, corners, crop, whole, text, title, authors, isbn, candidates,
-                                  sureness, year, origin, sure_id, suggested_id)
+                                  sureness, year, origin, words, sure_id, suggested_id)
            VALUES (:photo_id, :spot_id, :kind, :corners, :crop, :whole, :text, :title, :authors, :isbn, :candidates,
-                   :sureness, :year, :origin,
+                   :sureness, :year, :origin, :words,
                    (SELECT id FROM editions WHERE id = :sure_id), (SELECT id FROM editions WHERE id = :suggested_id))
            RETURNING id""",
-        {**vars(observed), **lists, "photo_id": photo_id, "spot_id": spot_id},
+        {**vars(observed), **lists, "words": observed.words, "photo_id": photo_id, "spot_id": spot_id},
     )
 
 

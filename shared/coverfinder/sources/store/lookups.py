@@ -47,6 +47,12 @@ def get_lookup(catalogue: Catalogue, lookup_id: int) -> Lookup:
     return _as_lookup(row)
 
 
+def remembered(catalogue: Catalogue, question: str) -> list[ProposedBook]:
+    """Nothing is asked."""
+    row = catalogue.execute("SELECT * FROM lookups WHERE question = ?", (question,)).fetchone()
+    return _as_lookup(row).records if row else []
+
+
 def next_lookup(catalogue: Catalogue) -> Lookup | None:
     """The newest, which is the one that somebody is looking at."""
     row = catalogue.execute("SELECT * FROM lookups WHERE state = 'queued' ORDER BY id DESC LIMIT 1").fetchone()
