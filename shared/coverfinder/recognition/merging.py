@@ -56,7 +56,7 @@ def _with_reading(seen: Match, read: Sequence[Match | Unknown]) -> tuple[Match, 
         if isinstance(one, Match) and one.book.work_id == seen.book.work_id:
             return replace(one, book=seen.book, confidence=max(one.confidence, seen.confidence)), [one]
     if near and max(shares) > _SAME_OUTLINE:
-        return replace(seen, corners=near[0].corners, call_number=near[0].call_number), near[:1]
+        return replace(seen, corners=near[0].corners, call_number=near[0].call_number, text=near[0].text), near[:1]
     return seen, []
 
 

@@ -54,9 +54,8 @@ def rename(catalogue: Catalogue, renaming: Renaming) -> bool:
         return False
     offered, twin_id = _offered(details, renaming.origin), find_book(catalogue, details)
     # A bare title is not enough to tell that the two are one.
-    is_twin = (
-        twin_id and twin_id != record.id and share_an_author(details.authors, get_book(catalogue, twin_id).authors)
-    )
+    twin = get_book(catalogue, twin_id) if twin_id and twin_id != record.id else None
+    is_twin = twin is not None and share_an_author(details.authors, twin.authors)
     if twin_id and is_twin and absorb(catalogue, Absorption(record, twin_id)):
         _take(catalogue, edition_row(catalogue, twin_id), details, offered)
         return True

@@ -163,8 +163,8 @@ def _by_better_view(record: ScannedRecord) -> Renaming | None:
         return None
     own = _own_proposal(record)
     offers = [view for view in record.fresh if view.title]
-    if own.sureness < SURE_PROPOSAL:
-        offers += [with_proposal(record.fresh[0], propose_from_text(text)) for text in _unproposed_texts(record)]
+    again = map(propose_from_text, _unproposed_texts(record))
+    offers += [with_proposal(record.fresh[0], proposal) for proposal in again if _only_tidies(own, proposal)]
     best = max(offers, key=lambda view: view.sureness, default=None)
     if not (best and best.title and best.sureness >= SURE_PROPOSAL and best.sureness > own.sureness):
         return None
@@ -173,6 +173,17 @@ def _by_better_view(record: ScannedRecord) -> Renaming | None:
     is_same_title = title_key(best.title) == title_key(record.details.title)
     authors = best.authors or (record.details.authors if is_same_title else ())
     return Renaming(record, Details(best.title, authors, year=best.year), best.origin)
+
+
+def _only_tidies(own: Proposal, again: Proposal) -> bool:
+    """Without its layout, text is trusted to mend spaces and slips and to part title from author, but no more."""
+    old, new, names = own.title or "", again.title or "", " ".join(again.authors)
+    if (fold(old), own.authors) == (fold(new), again.authors):
+        return False
+    is_sure = own.sureness >= SURE_PROPOSAL
+    is_swap = not is_sure and not foreign_words(new, " ".join(own.authors))
+    is_whole = _PRINTING.issuperset(foreign_words(old, new if is_sure else f"{new} {names}"))
+    return is_whole and (is_swap or not foreign_words(new, old))
 
 
 def _may_be_misread(record: ScannedRecord, title: str) -> bool:

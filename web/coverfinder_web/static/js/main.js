@@ -7,6 +7,7 @@ import { addPage } from "./pages/add.js";
 import { bookPage } from "./pages/book.js";
 import { burstPage } from "./pages/burst.js";
 import { changesPage } from "./pages/changes.js";
+import { duplicatesPage } from "./pages/duplicates.js";
 import { failurePage } from "./pages/failure.js";
 import { historyPage } from "./pages/history.js";
 import { homePage } from "./pages/home.js";
@@ -34,6 +35,7 @@ const PAGES = {
   "/own": ownPage,
   "/library": libraryPage,
   "/books/:id": bookPage,
+  "/duplicates": duplicatesPage,
   "/add": addPage,
   "/places": placesPage,
   "/places/:id": placePage,

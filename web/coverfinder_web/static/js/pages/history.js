@@ -16,6 +16,7 @@ const SYMBOLS = {
   move: "pin",
   loan: "person",
   merge: "merge",
+  mend: "hint",
   delete: "trash",
   picture: "photos",
   import: "list",

@@ -7,12 +7,21 @@ import { debounced, newestOnly } from "../core/timing.js";
 import { byline, count, dotted, number, volumeOf } from "../core/words.js";
 import { cover, TYPING_PAUSE_MS, whereabouts } from "../parts/books.js";
 import { bulkBar } from "../parts/bulk.js";
-import { button, emptyState, header, iconButton, searchBox } from "../parts/controls.js";
+import { button, emptyState, header, iconButton, row, rows, searchBox, section } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
+import { showInPhoto, spotTitle } from "../parts/naming.js";
 import { attempt } from "../parts/toasts.js";
 
 const PAGE_SIZE = 60;
-const FILTERS = { "": "All", unplaced: "No place", lent: "Lent", never_seen: "Never seen", no_cover: "No cover" };
+const FILTERS = {
+  "": "All",
+  unchecked: "Unchecked",
+  unplaced: "No place",
+  lent: "Lent",
+  never_seen: "Never seen",
+  no_cover: "No cover",
+};
+const UNCHECKED_HELP = "These were only read from photos. Select the ones that are right, and tap Looks right.";
 const ORDERS = { "": "By title", author: "By author", added: "Newest first" };
 
 export async function libraryPage({ query: { where, ...view } }) {
@@ -111,7 +120,9 @@ export async function libraryPage({ query: { where, ...view } }) {
     select.lastChild.textContent = picking ? "Done" : "Select";
     bar.element.hidden = !picking;
     bar.update([...picked.values()]);
-    fill(results, reply.books.length ? [h("div.books", reply.books.map(tile)), pager()] : nothing());
+    const waiting = reply.doubts.length > 0 && section("Not yet reviewed", rows(reply.doubts.map(doubtRow)));
+    const why = view.filter === "unchecked" && reply.total > 0 && h("p.muted", UNCHECKED_HELP);
+    fill(results, why, reply.books.length ? [h("div.books", reply.books.map(tile)), pager()] : !waiting && nothing(), waiting);
   }
 
   function pickPage() {
@@ -128,6 +139,7 @@ export async function libraryPage({ query: { where, ...view } }) {
     { type: "button", "aria-pressed": true, onclick: () => change({ place: null }) },
     `${view.place} ×`,
   );
+  const duplicates = h("a.chip", { href: link("/duplicates") }, "Duplicates");
   const order = h(
     "select.order",
     { "aria-label": "Order", onchange: () => change({ sort: order.value }) },
@@ -144,8 +156,17 @@ export async function libraryPage({ query: { where, ...view } }) {
   return h(
     "div.stack.library",
     header("Library", { actions: [select, iconButton("plus", "Add books", link("/add"))] }),
-    h("div.stack.tight", search, fill(chips, placeChip, filters), h("div.line", tally, order)),
+    h("div.stack.tight", search, fill(chips, placeChip, filters, duplicates), h("div.line", tally, order)),
     results,
     bar.element,
   );
+}
+
+function doubtRow(spot) {
+  return row({
+    lead: "pin",
+    title: spotTitle(spot),
+    detail: [byline(spot.reading.authors), spot.place.name],
+    target: () => showInPhoto(spot),
+  });
 }

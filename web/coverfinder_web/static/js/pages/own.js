@@ -4,6 +4,7 @@ import { get } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { ownership } from "../parts/books.js";
 import { field, form, header, photoButtons, row, rows, section, submitButton } from "../parts/controls.js";
+import { isOpenLibraryOn, lookUp } from "../parts/naming.js";
 import { downloadAdvice, offlineRow } from "./more.js";
 import { identify } from "./identify.js";
 
@@ -11,7 +12,12 @@ export function ownPage() {
   const answer = h("div.stack", { role: "status" });
   async function check({ isbn }) {
     fill(answer);
-    fill(answer, rows(row(ownership(await get("/api/owned", { isbn })))));
+    const owned = await get("/api/owned", { isbn });
+    fill(answer, rows(row(ownership(owned))));
+    const shown = answer.firstChild;
+    if (owned.title || !(await isOpenLibraryOn()) || !(await lookUp({ isbn }, shown)).length) return;
+    const resolved = await get("/api/owned", { isbn });
+    if (shown.isConnected) fill(answer, rows(row(ownership(resolved))));
   }
   return h(
     "div.stack.narrow",

@@ -1,237 +1,209 @@
-// The one queue of doubts from all scans, a card at a time, by touch or by keyboard.
+// The doubts of all scans, each shelf's spines in a column, by touch or by keyboard.
 
-import { get } from "../core/api.js";
+import { get, post } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { discard, outbox, watchOutbox } from "../core/outbox.js";
+import { discard, outbox, sendCorrection, watchOutbox } from "../core/outbox.js";
 import { link } from "../core/router.js";
 import { sleep } from "../core/timing.js";
-import { count } from "../core/words.js";
-import { acceptSheet } from "../parts/accepting.js";
-import { unanswered } from "../parts/changes.js";
+import { count, number } from "../core/words.js";
+import { stocktakeRow } from "../parts/changes.js";
 import { button, emptyState, header, row, rows } from "../parts/controls.js";
-import { cropUrl, isOpenLibraryOn, namingCard, sendAnswer, spotPath } from "../parts/naming.js";
+import { isOpenLibraryOn, sendAnswer } from "../parts/naming.js";
+import { keyHelp, listenToKeys } from "../parts/review-keys.js";
+import { spineLine } from "../parts/spine-line.js";
 import { recount } from "../parts/tabs.js";
 import { attempt, toast } from "../parts/toasts.js";
 import { undo as undoEntry, watchUndoing } from "../parts/undoing.js";
 
-const BATCH = 40;
+const BATCH = 100;
+const ACCEPT = "/api/review/accept";
+
+const isWaiting = (line) => !line.answer && !line.later;
+
+/** The spots whose answers have not reached the server yet. */
+const unsentIds = () =>
+  outbox()
+    .filter((entry) => entry.path && !entry.error)
+    .flatMap(({ path, body }) => body?.spot_ids ?? Number(/^\/api\/spots\/(\d+)/.exec(path)?.[1]));
 
 export async function reviewPage({ query, signal }) {
   const scope = { place: query.place && Number(query.place), scan: query.scan && Number(query.scan) };
-  const [summary, card] = [h("span", { role: "status" }), h("div.stack")];
-  const answered = new Set(); // ids of spots, which a reply that was already under way may still list
-  const actions = []; // made on this page: { spot, entry } for an answer, { undoId } for accept-all
-  const skipped = [];
-  let [queue, left, acceptable] = [[], 0, 0];
+  const [summary, top, column, foot] = [h("span", { role: "status" }), h("div.stack"), h("div.stack"), h("div.stack")];
+  const shelves = new Map(); // by place: { lines, list, action }
+  const actions = []; // made on this page: { lines, before, after, entry }, or { undoId } for accepting everything
+  let [unloaded, sureUnloaded, lastId, current] = [0, 0, 0, null];
 
+  const lines = () => [...shelves.values()].flatMap((shelf) => shelf.lines);
   const entryIdOf = ({ entry, undoId }) => entry?.reply?.undo_id ?? undoId;
   const lastAction = () => actions.findLast((action) => !action.undone);
-  const isAnswered = (spot) =>
-    answered.has(spot.id) || outbox().some((entry) => !entry.error && entry.path === spotPath(spot));
 
-  async function load() {
-    const reply = await get("/api/review", { ...scope, limit: BATCH, after: skipped.at(-1)?.id });
-    const [settled, open] = [true, false].map((wanted) => reply.doubts.filter((spot) => isAnswered(spot) === wanted));
-    queue = [...queue, ...open.filter(({ id }) => ![...queue, ...skipped].some((spot) => spot.id === id))];
-    left = reply.total - settled.length;
-    acceptable = reply.acceptable - settled.filter((spot) => spot.suggestion).length;
-    for (const spot of open) new Image().src = cropUrl(spot); // so that the review goes on without Wi-Fi
-  }
-
-  async function advance() {
-    if (!queue.length && left > skipped.length) await attempt(load);
+  async function load({ afresh = false } = {}) {
+    const unsent = unsentIds();
+    const reply = await get("/api/review", { ...scope, limit: BATCH, after: afresh ? 0 : lastId });
+    if (afresh) {
+      shelves.clear();
+      fill(column);
+      [lastId, current] = [0, null];
+    }
+    const fresh = reply.doubts.filter(({ id }) => id > lastId);
+    for (const spot of fresh.filter(({ id }) => !unsent.includes(id))) addLine(spot, reply.words[spot.id]);
+    lastId = fresh.at(-1)?.id ?? lastId;
+    const counted = lines().filter((line) => !line.answer || unsent.includes(line.spot.id));
+    const isLast = reply.doubts.length < BATCH;
+    unloaded = isLast ? 0 : Math.max(0, reply.total - counted.length);
+    sureUnloaded = isLast ? 0 : Math.max(0, reply.acceptable - counted.filter(({ spot }) => spot.sure).length);
     show();
   }
 
-  async function decide(spot, answer, label) {
-    if (answered.has(spot.id)) return;
-    answered.add(spot.id);
-    queue = queue.filter((other) => other !== spot);
-    left -= 1;
-    acceptable -= spot.suggestion ? 1 : 0;
-    toast(answer.not_a_book ? label : `Saved: ${label}`, { action: { label: "Undo", run: undo } });
-    actions.push({ spot, entry: await sendAnswer(spot, answer, label) });
-    await advance();
+  function addLine(spot, words) {
+    if (!shelves.has(spot.place.id)) {
+      const shelf = { lines: [], list: h("ul.card.rows.column"), action: h("div.stack.accepting") };
+      shelves.set(spot.place.id, shelf);
+      column.append(h("section.stack.tight", h("h2", spot.place.name), shelf.list, shelf.action));
+    }
+    const shelf = shelves.get(spot.place.id);
+    const line = spineLine(spot, words, { decide, onopen: setCurrent, onlater, openLibrary });
+    const next = shelf.lines.find((other) => other.spot.row > spot.row);
+    shelf.lines.splice(next ? shelf.lines.indexOf(next) : shelf.lines.length, 0, line);
+    shelf.list.insertBefore(line.element, next?.element ?? null);
+  }
+
+  function setCurrent(line) {
+    if (current !== line) current?.close();
+    current?.element.removeAttribute("aria-current");
+    current = line;
+    line?.element.setAttribute("aria-current", "true");
+  }
+
+  function onlater(line) {
+    line.later = true;
+    line.close();
+    moveOn();
+  }
+
+  function moveOn() {
+    const all = lines();
+    if (!current || !isWaiting(current)) setCurrent([...all.slice(all.indexOf(current) + 1), ...all].find(isWaiting));
+    if (!current && unloaded) attempt(load);
+    show();
+  }
+
+  function mark(marked, answers) {
+    marked.forEach((line, at) => {
+      line.answer = answers[at];
+      line.close();
+    });
+  }
+
+  async function record(marked, after, words, send) {
+    const action = { lines: marked, before: marked.map((line) => line.answer), after };
+    mark(marked, after);
+    toast(words, { action: { label: "Undo", run: undo } });
+    actions.push(action);
+    moveOn();
+    action.entry = await send();
+  }
+
+  function decide(line, choice) {
+    const label = choice.book?.title ?? choice.label;
+    return record([line], [choice], choice.book ? `Saved: ${label}` : label, () => sendAnswer(line.spot, choice.body, label));
+  }
+
+  function accept(chosen) {
+    const [body, label] = [{ spot_ids: chosen.map(({ spot }) => spot.id) }, `Accepted ${count(chosen.length, "book")}`];
+    const proposed = chosen.map((line) => line.proposed);
+    return record(chosen, proposed, label, () => sendCorrection("POST", ACCEPT, body, label));
+  }
+
+  async function acceptEverySure() {
+    if (unsentIds().some(Boolean)) throw new Error("Your last answers are still on their way.");
+    actions.push({ undoId: (await post(ACCEPT, scope)).undo_id });
+    await load({ afresh: true });
+    recount();
   }
 
   /** Only what was done on this page. Anything older is under History, where it can be seen first. */
   async function undo() {
     const action = lastAction();
     if (!action) return;
-    const { entry } = action;
-    while (entry && !entry.reply && !entry.error && !outbox().some((waiting) => waiting.method && waiting.delay))
-      await sleep(50);
     action.undone = true; // even if it is refused, so that the next tap reaches the one before
+    const isOnItsWay = () => !action.entry?.reply && !action.entry?.error;
+    const isHeldUp = () => action.entry && outbox().some((waiting) => waiting.method && waiting.delay);
+    while (action.lines && isOnItsWay() && !isHeldUp()) await sleep(50);
     if (entryIdOf(action)) return undoEntry(entryIdOf(action)).finally(show);
-    if (!entry || entry.reply) {
-      toast("That answer changed nothing, since another device had given it first.");
+    if (!action.entry || action.entry.reply) {
+      toast("That answer changed nothing, since it had been given already.");
       return show();
     }
-    await discard(entry);
-    toast(`Undone: ${entry.label}`);
-    await askAgain(action.spot);
+    await discard(action.entry);
+    toast(`Undone: ${action.entry.label}`);
+    turn(action, true);
   }
 
-  async function askAgain(spot) {
-    answered.delete(spot.id);
-    queue = [spot, ...queue.filter(({ id }) => id !== spot.id)];
-    left += 1;
-    await load().catch(() => {}); // exact counts can wait for the connection
+  function turn(action, undone) {
+    action.undone = undone;
+    mark(action.lines, undone ? action.before : action.after);
+    if (undone) setCurrent(action.lines[0]);
+    moveOn();
+    if (undone) current?.element.scrollIntoView({ block: "nearest" });
     recount();
-    show();
   }
 
   async function follow({ id, undone }) {
     const action = actions.find((own) => entryIdOf(own) === id);
+    if (action?.lines?.every((line) => line.element.isConnected)) return turn(action, undone);
     if (action) action.undone = undone;
-    if (action?.spot && undone) return askAgain(action.spot);
-    answered.clear();
-    queue = [];
-    skipped.length = 0;
-    await load();
+    await load({ afresh: true });
     recount();
-    show();
   }
 
-  async function acceptAll() {
-    if (outbox().some((entry) => entry.method === "PUT" && !entry.error))
-      throw new Error("Your last answers are still on their way.");
-    const reply = await acceptSheet(scope);
-    if (!reply) return;
-    actions.push({ undoId: reply.undo_id });
-    queue = [];
-    skipped.length = 0;
-    await load();
-    recount();
-    show();
-  }
-
-  async function skip() {
-    skipped.push(queue.shift());
-    await advance();
-  }
-
-  function again() {
-    queue = skipped.splice(0);
-    show();
+  function acceptButton({ lines: own }) {
+    const proposed = own.filter((line) => isWaiting(line) && line.proposed);
+    const sure = proposed.filter(({ spot }) => spot.sure);
+    if (sure.length) {
+      const label = [`Accept ${number(sure.length)} sure `, h("kbd", "A")];
+      return button(label, () => accept(sure), { variant: "primary", symbol: "check", "data-key": "a" });
+    }
+    return proposed.length > 1 && button(`These ${number(proposed.length)} are right too`, () => accept(proposed));
   }
 
   function show() {
-    const [spot] = queue;
-    const hadFocus = card.contains(document.activeElement);
+    const open = lines().filter((line) => !line.answer);
+    const [left, sure] = [open.length + unloaded, open.filter(({ spot }) => spot.sure).length + sureUnloaded];
+    if (!current) setCurrent(open.find(isWaiting));
     summary.textContent = left ? `${count(left, "book")} to check` : "";
-    const undoButton = button("Undo", undo, {
-      variant: "quiet.small",
-      symbol: "undo",
-      "data-key": "u",
-      disabled: !lastAction(),
-    });
-    if (!spot) fill(card, ending(!undoButton.disabled && undoButton));
-    else {
-      const skipButton = button("Skip", skip, { variant: "quiet.small", symbol: "next", "data-key": "arrowright" });
-      fill(
-        card,
-        h(
-          "div.card.stack.tight",
-          h("h2.group", spot.place.name),
-          namingCard(spot, (...answer) => decide(spot, ...answer), { openLibrary }),
-        ),
-        h("div.line.apart", undoButton, skipButton),
-        acceptable > 0 &&
-          rows(
-            row({
-              lead: "check",
-              title: `Accept ${acceptable === 1 ? "the suggestion" : `all ${count(acceptable, "suggestion")}`}`,
-              detail: "Untick any that are wrong first",
-              trail: h("kbd", "A"),
-              target: acceptAll,
-              "data-key": "a",
-            }),
-          ),
-        h(
-          "p.keys.muted",
-          [
-            ["Enter", "first choice"],
-            ["→", "skip"],
-            ["U", "undo"],
-            ["P", "photo"],
-          ].map(([key, use]) => h("span", h("kbd", key), ` ${use}`)),
-        ),
-      );
-    }
-    if (hadFocus) card.focus({ preventScroll: true });
+    undoButton.hidden = !lastAction();
+    column.hidden = !left;
+    for (const shelf of shelves.values()) fill(shelf.action, acceptButton(shelf));
+    const everything = { lead: "check", detail: "On every shelf. The rest stay here.", target: acceptEverySure };
+    const isLong = shelves.size > 1 || unloaded > 0;
+    fill(top, isLong && sure > 0 && rows(row({ title: `Accept all ${count(sure, "sure book")}`, ...everything })));
+    fill(foot, left ? [unloaded > 0 && button(`Show more (${number(unloaded)})`, () => load()), keyHelp()] : ending());
   }
 
-  function ending(undoButton) {
-    if (skipped.length) {
-      const retake = button("Go through them again", again, { variant: "primary" });
-      return emptyState(
-        "review",
-        `${count(skipped.length, "book")} skipped`,
-        "They stay in the queue.",
-        retake,
-        undoButton,
-      );
-    }
-    if (left > 0) {
-      return emptyState(
-        "alert",
-        "The rest could not be loaded",
-        "Your answers are kept.",
-        button("Try again", advance),
-      );
-    }
+  function ending() {
     const next = query.scan
       ? button("Back to the scan", link("/scan", { id: query.scan }), { variant: "primary" })
       : button("Go to the library", link("/library"));
-    return emptyState(
-      "review",
-      "All books are named",
-      "When a scan is unsure of a book, it asks here.",
-      next,
-      undoButton,
-    );
+    return emptyState("review", "All books are named", "When a scan is unsure of a book, it asks here.", next);
   }
 
-  function onkeydown(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || document.querySelector("dialog")) return;
-    if (event.key === "Enter" && event.target.closest("a, button")) return;
-    const key = event.key === "Enter" ? "1" : event.key.toLowerCase();
-    const control = [...card.querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key === key);
-    if (!control) return;
-    event.preventDefault();
-    control.click();
-  }
-
-  const [openLibrary, { changes }] = await Promise.all([
-    isOpenLibraryOn(),
-    get("/api/changes", { place: scope.place }),
-    load(),
-  ]);
-  card.tabIndex = -1;
+  const undoButton = button("Undo", undo, { variant: "quiet.small", symbol: "undo" });
+  const [openLibrary, stocktake] = await Promise.all([isOpenLibraryOn(), get("/api/changes", { place: scope.place })]);
+  await load();
+  listenToKeys({ lines, current: () => current, setCurrent, undo }, signal);
   watchUndoing((entry) => attempt(() => follow(entry)), signal);
-  addEventListener("keydown", onkeydown, { signal });
   watchOutbox((entry) => {
-    const refused = actions.find((action) => action.entry === entry && entry.error);
-    if (refused) answered.delete(refused.spot.id);
-    if (refused || (entry.job?.outcome && !queue.length)) attempt(() => load().then(show));
+    const refused = actions.find((action) => action.entry === entry && entry.error && !action.undone);
+    if (refused) turn(refused, true);
+    else if (entry.job?.outcome && !unloaded) attempt(load);
   }, signal);
-  show();
-  const waiting = unanswered(changes).length;
-  const stocktake =
-    waiting > 0 &&
-    rows(
-      row({
-        lead: "repeat",
-        title: `${count(waiting, "change")} to confirm`,
-        detail: "Missing, moved or returned books",
-        target: link("/changes"),
-      }),
-    );
   return h(
-    "div.stack.narrow.review",
-    header("Review", { parent: (query.scan || query.place) && "/review", detail: summary }),
-    stocktake,
-    card,
+    "div.stack.review",
+    header("Review", { parent: (query.scan || query.place) && "/review", detail: summary, actions: undoButton }),
+    stocktakeRow(stocktake, scope.place),
+    top,
+    column,
+    foot,
   );
 }

@@ -60,12 +60,13 @@ const VERDICTS = {
 };
 
 /** A row's parts for an answer to "do I own this?". */
-export function ownership({ verdict, book, title, isbn, copies }) {
+export function ownership({ verdict, book, title, isbn, copies, waiting_at: waitingAt }) {
   const name = book?.title ?? (title || (isbn ? `ISBN ${isbn}` : "Unread book"));
+  const hint = verdict === "unsure" && isbn && !title && "No book of yours has this ISBN. Photograph its cover too.";
   return {
     lead: cover(book),
     title: verdict === "unsure" && book ? `Perhaps ${name}` : name,
-    detail: [tag(...VERDICTS[verdict]), whereabouts(copies)],
+    detail: [tag(...VERDICTS[verdict]), whereabouts(copies), waitingAt && `One like it waits at ${waitingAt.name}`, hint],
     trail: book && iconButton("next", `Open ${name}`, link(`/books/${book.id}`)),
   };
 }

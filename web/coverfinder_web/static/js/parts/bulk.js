@@ -130,6 +130,8 @@ export function bulkBar({ pickPage, view, ondone }) {
       h(
         "div.line.apart",
         h("strong", { role: "status" }, `${count(books.length, "book")} selected`),
+        books.some((book) => book.unchecked) &&
+          action("Looks right", "check", () => post("/api/books/check", { ids: idsOf(books) })),
         button("Select this page", pickPage, { variant: "quiet.small" }),
       ),
       h(

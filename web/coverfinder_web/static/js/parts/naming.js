@@ -8,6 +8,7 @@ import { byline, dotted } from "../core/words.js";
 import { bookFields, chooseBook, cover, readBookFields } from "./books.js";
 import { button, buttons, row, rows, tick } from "./controls.js";
 import { icon } from "./icons.js";
+import { sameBookButton } from "./same-book.js";
 import { formSheet, sheet } from "./sheets.js";
 import { attempt, toast } from "./toasts.js";
 import { sightingViewer } from "./viewer.js";
@@ -15,7 +16,7 @@ import { sightingViewer } from "./viewer.js";
 const MAX_CANDIDATES = 3;
 const MAX_RECORDS = 3;
 
-export const spotPath = (spot) => `/api/spots/${spot.id}`;
+const spotPath = (spot) => `/api/spots/${spot.id}`;
 export const cropUrl = (spot) => `/api/crops/${spot.reading.sighting_id}`;
 
 /** What is known of a spot, from its book down to nothing. */
@@ -23,27 +24,54 @@ export const spotTitle = ({ book, reading }) =>
   book?.title ?? (reading.title || reading.text || reading.isbn || "Unread book");
 
 /** Resolves to the outbox entry. */
-export const sendAnswer = (spot, answer, label) => sendCorrection("PUT", spotPath(spot), answer, label);
+export const sendAnswer = (spot, answer, label) =>
+  sendCorrection("PUT", `${spotPath(spot)}${answer.as_spot_id ? "/same" : ""}`, answer, label);
 
-/**
- * `decide(answer, label)` gets the body of the spot's PUT, and words for it.
- * Every control has a `data-key`, for whoever listens to the keyboard.
- */
-export function namingCard(spot, decide, { openLibrary = false } = {}) {
-  const { reading, sighting } = spot;
-  const asCover =
-    sighting.kind === "cover" &&
-    tick("Make this picture its cover", { name: "use_as_cover" }, "A book without a cover gets it anyway");
-  const answer = (body, label) =>
-    decide(asCover && asCover.control.checked ? { ...body, use_as_cover: true } : body, label);
+export const showInPhoto = (spot) =>
+  sheet(spot.place.name, () => sightingViewer(spot.sighting, spotTitle(spot), "doubt"));
 
-  const known = reading.candidates.slice(0, MAX_CANDIDATES).map(({ book }) => ({
-    book,
-    note: "In your library",
-    body: { book_id: book.id },
-  }));
+/** A choice has the `book` to show, a `note` on it, and the `body` of the spot's PUT. */
+export const knownChoice = (book) => ({ book, note: "In your library", body: { book_id: book.id } });
+
+export function draftChoice({ title, authors, isbn, year }, note) {
+  const body = { title: title || undefined, authors: title ? authors : undefined, isbn: isbn || undefined };
+  return { book: { title: title || `ISBN ${isbn}`, authors }, note, body: { ...body, year: year ?? undefined } };
+}
+
+/** Its suggestion comes first. */
+export function choicesFor({ reading, suggestion }) {
+  const known = reading.candidates.slice(0, MAX_CANDIDATES).map(({ book }) => knownChoice(book));
   const proposed = reading.title || reading.isbn ? [draftChoice(reading, "Add as a new book")] : [];
-  const choices = spot.suggestion === "candidate" ? [...known, ...proposed] : [...proposed, ...known];
+  return suggestion === "candidate" ? [...known, ...proposed] : [...proposed, ...known];
+}
+
+/** The answers that are not a choice among books. `withCover(body)` adds what the `coverTick` says. */
+export function otherAnswers(spot, decide, variant) {
+  const asCover =
+    spot.sighting.kind === "cover" &&
+    tick("Make this picture its cover", { name: "use_as_cover" }, "A book without a cover gets it anyway");
+  const withCover = (body) => (asCover && asCover.control.checked ? { ...body, use_as_cover: true } : body);
+  async function search() {
+    const book = await chooseBook("Which book is it?", spot.reading.title ?? "");
+    if (book) await decide(withCover({ book_id: book.id }), book.title);
+  }
+  return {
+    withCover,
+    coverTick: asCover && rows(asCover),
+    buttons: [
+      button("Search", search, { variant, symbol: "search", "data-key": "s" }),
+      button("Not a book", () => decide({ not_a_book: true }, "Not a book"), { variant, symbol: "close" }),
+      sameBookButton(spot, decide, { variant }),
+    ],
+  };
+}
+
+/** `decide(answer, label)` gets the body of the spot's PUT, and words for it. */
+function namingCard(spot, decide, openLibrary) {
+  const { reading } = spot;
+  const other = otherAnswers(spot, decide);
+  const answer = (body, label) => decide(other.withCover(body), label);
+  const choices = choicesFor(spot);
   const list = h("div.card.rows");
 
   function showChoices() {
@@ -54,18 +82,12 @@ export function namingCard(spot, decide, { openLibrary = false } = {}) {
           lead: cover(book),
           title: book.title,
           detail: [byline(book.authors), note],
-          trail: [h("kbd", index + 1), icon(index === 0 && spot.suggestion ? "check" : "next")],
+          trail: icon(index === 0 && spot.suggestion ? "check" : "next"),
           target: () => answer(body, book.title),
-          "data-key": index + 1,
           "data-suggested": index === 0 && spot.suggestion != null,
         }),
       ),
     );
-  }
-
-  async function search() {
-    const book = await chooseBook("Which book is it?", reading.title ?? "");
-    if (book) await answer({ book_id: book.id }, book.title);
   }
 
   function type() {
@@ -80,45 +102,28 @@ export function namingCard(spot, decide, { openLibrary = false } = {}) {
   }
 
   showChoices();
-  if (openLibrary) {
-    lookUp(reading, list).then((records) => {
-      choices.push(...records.map((record) => draftChoice(record, dotted("Open Library", record.year))));
-      if (records.length) showChoices();
-    });
-  }
-  const inPhoto = () => sheet(spot.place.name, () => sightingViewer(sighting, spotTitle(spot), "doubt"));
-  const other = (label, key, symbol, target) =>
-    button([label, " ", h("kbd", key.toUpperCase())], target, { symbol, "data-key": key });
+  if (openLibrary) lookUp(reading, list).then((found) => showChoices(choices.push(...found)));
   return h(
     "div.naming",
     h(
       "button.evidence",
-      { type: "button", onclick: inPhoto, "data-key": "p", title: "Show it in the photo" },
+      { type: "button", onclick: () => showInPhoto(spot), title: "Show it in the photo" },
       h("img.crop", { src: cropUrl(spot), alt: "The book. Show it in the photo" }),
     ),
     h(
       "div.stack.tight",
       h("p.muted.read-as", reading.text ? ["Read as ", h("q", reading.text)] : "No lettering could be read."),
       list,
-      asCover && rows(asCover),
+      other.coverTick,
     ),
-    buttons(
-      other("Search", "s", "search", search),
-      other("Type", "t", "edit", type),
-      other("Not a book", "n", "close", () => decide({ not_a_book: true }, "Not a book")),
-    ),
+    buttons(button("Type", type, { symbol: "edit" }), other.buttons),
   );
 }
 
-function draftChoice({ title, authors, isbn }, note) {
-  const body = { title: title || undefined, authors: title ? authors : undefined, isbn: isbn || undefined };
-  return { book: { title: title || `ISBN ${isbn}`, authors }, note, body };
-}
-
-/** Open Library's records for a reading. They are only an offer, so a failure gives none. */
-async function lookUp({ isbn, title, authors, text }, shownIn) {
+/** Open Library's records for a reading, as choices. They are only an offer, so a failure gives none. */
+export async function lookUp({ isbn, title, authors, text }, shownIn) {
   const question = isbn ? { isbn } : title ? { title, authors } : text && { text };
-  await sleep(400); // nothing is sent about a card that is answered at once
+  await sleep(400); // nothing is sent about a book that is answered at once
   if (!question || !shownIn.isConnected) return [];
   try {
     let lookup = await post("/api/open-library/lookups", question);
@@ -126,7 +131,7 @@ async function lookUp({ isbn, title, authors, text }, shownIn) {
       await sleep(500);
       lookup = await get(`/api/open-library/lookups/${lookup.id}`);
     }
-    return lookup.records.slice(0, MAX_RECORDS);
+    return lookup.records.slice(0, MAX_RECORDS).map((one) => draftChoice(one, dotted("Open Library", one.year)));
   } catch {
     return [];
   }
@@ -148,7 +153,7 @@ export async function nameSpot(spot) {
         toast(`Saving: ${label}`); // until the server says what it has changed
         close(await sendAnswer(spot, answer, label));
       },
-      { openLibrary },
+      openLibrary,
     ),
   );
 }
