@@ -1,4 +1,4 @@
-"""The key to a folder of shelf photos: DATA/key.tsv has a line for each book, with photo, title, authors and surname."""
+"""The key to a folder of shelf photos: DATA/key.tsv gives each book's photo, title, authors and surname."""
 
 import csv
 from collections import defaultdict
@@ -36,5 +36,7 @@ def read_key(data: Path) -> dict[str, list[KeyedBook]]:
     with (data / "key.tsv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
             if (title := row["title"]) != "?":
-                photos[row["photo"]].append(KeyedBook(title.lstrip("~"), row["authors"], row["surname"], title[0] != "~"))
+                photos[row["photo"]].append(
+                    KeyedBook(title.lstrip("~"), row["authors"], row["surname"], title[0] != "~")
+                )
     return photos

@@ -49,7 +49,7 @@ def test_pairing_a_result_a_scan_through_the_outbox_and_its_review(phone, servic
     phone.tap("Review 3 books")
     phone.sees("3 books to check")
     phone.cut_off()
-    phone.tap("Type")
+    phone.find(".summary button").click()
     phone.type("[name=title]", "Typed in the cellar\n")
     phone.sees("1 correction waiting here")
     phone.cut_off(False)

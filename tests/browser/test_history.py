@@ -50,7 +50,8 @@ def test_bulk_actions_list_their_books_and_are_undone_from_the_toast_and_the_his
 
 def test_a_scan_follows_a_rename_and_its_books_are_corrected_in_place(phone, service, saved):
     service.wait(service.upload(as_jpeg(shelf_photo(SHELF, (600, 800)).image), place="Landing"))
-    service.post("/api/review/accept", json={}).raise_for_status()
+    doubts = [spot["id"] for spot in service.get("/api/review").json()["doubts"]]
+    service.post("/api/review/accept", json={"spot_ids": doubts}).raise_for_status()
     (place,) = service.get("/api/places").json()["places"]
     phone.open("/review")
     assert "Undo" not in phone.text()  # nothing has been answered on this page

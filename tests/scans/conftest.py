@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+import coverfinder
 from tests.support.service import api_client
 from tests.support.shelves import BOOKS, Library, shot
 
@@ -43,3 +44,10 @@ def api(tmp_path_factory):
         return client
 
     return client_of
+
+
+@pytest.fixture
+def owner(tmp_path):
+    """An empty library behind the public API, which also mends."""
+    with coverfinder.Library(tmp_path / "data", threads=1) as opened:
+        yield opened

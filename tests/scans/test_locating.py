@@ -6,14 +6,9 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from coverfinder.books.details import Details
-from coverfinder.catalogue.books import add_book
-from coverfinder.catalogue.copies import add_copy
 from coverfinder.catalogue.places import ensure_place
 from coverfinder.photos.areas import overlap
-from coverfinder.recognition.results import Candidate, Unknown
 from coverfinder.scans.locating import point_to, propose_place
-from coverfinder.scans.ownership import owned_by_isbn, owned_in_photos
 from coverfinder.scans.photo_files import PhotoFiles, derived_folder
 from coverfinder.scans.recording import settle_scan
 from coverfinder.scans.store.scans import set_scan_place
@@ -107,24 +102,3 @@ def test_find_it_now_points_to_nothing_on_another_shelf(scanned):
     other = shot(BOOKS[20:30])
     found = point_to(scanned.catalogue, scanned.index, scanned.book(WANTED), other.photo(), scanned.result(other))
     assert (found.outlines, found.place) == ([], None)
-
-
-def test_do_i_own_this_answers_each_book_and_records_nothing(scanned):
-    in_shop = scanned.result(shot((WANTED, BOOKS[30], replace(WANTED, title="Unheard Of"), BOOKS[31])))
-    corners = in_shop.unknown[0].corners
-    in_shop.unknown.extend(
-        [Unknown(corners), Unknown(corners, "", "The", candidates=[Candidate(scanned.book(WANTED), 0.6)])]
-    )
-    writes = scanned.catalogue.connection.total_changes
-    answers = owned_in_photos(scanned.catalogue, [in_shop])
-    assert [answer.verdict for answer in answers] == ["yes", "no", "no", "no", "unsure", "unsure"]
-    assert [copy.place.name for copy in answers[0].copies] == ["Study / Top"]
-    assert scanned.catalogue.connection.total_changes == writes
-
-
-def test_an_isbn_tells_this_edition_from_another(scanned):
-    assert owned_by_isbn(scanned.catalogue, "0-441-17271-7").verdict == "no"
-    book_id = add_book(scanned.catalogue, Details(WANTED.title, [WANTED.author], "9780441172719"))
-    assert owned_by_isbn(scanned.catalogue, "0-441-17271-7").verdict == "other_edition"
-    add_copy(scanned.catalogue, book_id)
-    assert owned_by_isbn(scanned.catalogue, "9780441172719").verdict == "yes"

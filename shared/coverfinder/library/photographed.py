@@ -194,8 +194,11 @@ class Library(Holdings):
         Adding, scanning and editing do this by themselves. It is one entry in the history.
         """
         update_index(self.settings.folder, self._progress)
-        mended = passes.mend(self.catalogue, self._progress) if passes.is_due(self.catalogue) else Mended()
-        if mended.records:
+        mended = Mended()
+        while passes.is_due(self.catalogue):  # a record that has been renamed may turn out to be a listed book
+            mended += (last := passes.mend(self.catalogue, self._progress))
+            if not last.records:
+                break
             update_index(self.settings.folder, self._progress)
         self._indexed_changes = self.catalogue.connection.total_changes
         self.mended += mended

@@ -16,7 +16,7 @@ from coverfinder.lists.entries import ListOptions
 from coverfinder.lists.reading import read_list_file
 from coverfinder.lists.summary import ImportSummary
 from coverfinder.scans.mending.passes import Mended, mend
-from coverfinder_worker.index_upkeep import MEND_RECORDS
+from coverfinder_worker.index_upkeep import MEND_RECORDS, refresh_index
 from coverfinder_worker.running import Attempt, task
 
 MAX_LINES_REPORTED = 100
@@ -46,7 +46,11 @@ def import_list(run: Attempt, shelves: list[str] | None, options: dict[str, Any]
 def mend_records(run: Attempt) -> Mended:
     """A job of its own, so that no import or edit waits for it."""
     with acting_as(SERVICE), FileLock(run.folder.service / "mending.lock"), Catalogue(run.folder) as catalogue:
-        return mend(catalogue, run.progress)
+        mended = mend(catalogue, run.progress)
+    if mended.records:  # one that has been renamed may turn out to be a listed book
+        refresh_index(run, run.progress)
+        run.jobs.start(MEND_RECORDS)
+    return mended
 
 
 @task("upkeep.back_up")

@@ -1,15 +1,11 @@
-"""Naming stored text again, from the catalogue and the reference as they now are.
-
-Stored text has lost its layout, which is what tells "Dune Messiah" from "Dune" beside an imprint. So a probability
-alone changes no record: the book must also account for each word that was taken for the title.
-"""
+"""Naming stored text again, from the catalogue and the reference as they now are."""
 
 import math
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from coverfinder.books.details import Details
-from coverfinder.books.likeness import foreign_words, holds_title, share_an_author
+from coverfinder.books.likeness import foreign_words, share_an_author
 from coverfinder.books.records import Book
 from coverfinder.books.titles import fold, split_title, title_key
 from coverfinder.catalogue.origins import is_persons
@@ -17,7 +13,6 @@ from coverfinder.index.title_index import TitleIndex
 from coverfinder.recognition.naming.from_reference import ReferenceProposal, propose_from_reference, with_proposal
 from coverfinder.recognition.naming.proposals.of_text import propose_from_text
 from coverfinder.recognition.naming.proposals.proposing import Proposal
-from coverfinder.recognition.naming.proposals.word_classes import IMPRINTS, PUBLISHER_WORDS
 from coverfinder.recognition.naming.reference_sources import ReferenceSource
 from coverfinder.recognition.naming.sources import CatalogueSource, Listing
 from coverfinder.recognition.naming.weighing import Weighed, by_itself, fitted
@@ -26,6 +21,7 @@ from coverfinder.recognition.results import SURE, SURE_PROPOSAL
 from coverfinder.reference.store import Reference
 from coverfinder.scans.mending.cases import OpenDoubt, ScannedRecord
 from coverfinder.scans.mending.mendings import Absorption, Renaming, Rereading
+from coverfinder.scans.mending.safeguards import accounts_for, is_lone_slip, is_reading_of, only_tidies
 from coverfinder.scans.observing import leading_book
 from coverfinder.scans.store.sightings import Observation
 
@@ -33,7 +29,6 @@ _CANDIDATES = 3
 _LEAST_SCORE = 0.05
 _USUAL_CATALOGUE = 17_000  # that the naming step's weights were fitted for
 _MAX_PRIOR = 1.5  # log-odds that a short list gains over that one
-_PRINTING = IMPRINTS | PUBLISHER_WORDS
 
 
 @dataclass(frozen=True)
@@ -47,8 +42,8 @@ class Evidence:
     reference: Reference | None
     is_new_reference: bool
 
-    def is_news(self, book: Book) -> bool:
-        return self.changed is None or book.id in self.changed
+    def is_news(self, book_id: int) -> bool:
+        return self.changed is None or book_id in self.changed
 
 
 @dataclass(frozen=True)
@@ -76,12 +71,12 @@ def judge_doubt(doubt: OpenDoubt, evidence: Evidence) -> Rereading | None:
     books = evidence.titles.shortlist([fold(observed.text)]) if observed.text else []
     # The photo was weighed with its layout, so the scores that it gave stand until their books change.
     stale = () if doubt.fresh or evidence.changed is None else evidence.changed
-    news = {b.id for b in books if b.id in stale or (b.id not in scores and (doubt.fresh or evidence.is_news(b)))}
+    news = {b.id for b in books if b.id in stale or (b.id not in scores and (doubt.fresh or evidence.is_news(b.id)))}
     for one in _weighed(observed.text, books, evidence) if news else []:
         book = one.listing.record
         if book.id not in news or (one.probability < _LEAST_SCORE and book.id not in scores):
             continue
-        fits = _is_reading_of(one, observed.text, _proposal_of(observed))
+        fits = is_reading_of(one, observed.text, _proposal_of(observed))
         if fits and one.probability >= SURE and book.id not in scores:
             settled_as = book.id
         scores[book.id] = round(min(one.probability, 0.999 if fits else 0.5), 3)
@@ -136,10 +131,13 @@ def _by_catalogue(record: ScannedRecord, evidence: Evidence) -> Absorption | Non
 
     for text in _texts(record):
         books = list(filter(is_stronger, evidence.titles.shortlist([fold(text)])))
-        if not any(record.fresh or evidence.is_news(book) for book in books):
+        if not any(record.fresh or evidence.is_news(book.id) or evidence.is_news(record.id) for book in books):
             continue
+        slips = [book for book in books if not record.details.authors and is_lone_slip(text, book)]
+        if len({book.work_id for book in slips}) == 1 and not foreign_words(record.details.title, text):
+            return Absorption(record, slips[0].id)
         for best in _weighed(text, books, evidence)[:1]:
-            if best.probability >= SURE and _is_reading_of(best, text, _own_proposal(record)):
+            if best.probability >= SURE and is_reading_of(best, text, _own_proposal(record)):
                 return Absorption(record, best.listing.record.id) if _allows(record, best.listing.authors) else None
     return None
 
@@ -153,7 +151,7 @@ def _by_reference(record: ScannedRecord, evidence: Evidence) -> Renaming | None:
         found = _from_reference(text, own if own.sureness else propose_from_text(text), evidence.reference)
         if not (found and found.title and found.sureness >= SURE and _allows(record, found.authors)):
             continue
-        if _accounts_for(found.title, found.authors, text, own):
+        if accounts_for(found.title, found.authors, text, own):
             return Renaming(record, Details(found.title, found.authors, year=found.year), "reference")
     return None
 
@@ -164,7 +162,7 @@ def _by_better_view(record: ScannedRecord) -> Renaming | None:
     own = _own_proposal(record)
     offers = [view for view in record.fresh if view.title]
     again = map(propose_from_text, _unproposed_texts(record))
-    offers += [with_proposal(record.fresh[0], proposal) for proposal in again if _only_tidies(own, proposal)]
+    offers += [with_proposal(record.fresh[0], proposal) for proposal in again if only_tidies(own, proposal)]
     best = max(offers, key=lambda view: view.sureness, default=None)
     if not (best and best.title and best.sureness >= SURE_PROPOSAL and best.sureness > own.sureness):
         return None
@@ -173,17 +171,6 @@ def _by_better_view(record: ScannedRecord) -> Renaming | None:
     is_same_title = title_key(best.title) == title_key(record.details.title)
     authors = best.authors or (record.details.authors if is_same_title else ())
     return Renaming(record, Details(best.title, authors, year=best.year), best.origin)
-
-
-def _only_tidies(own: Proposal, again: Proposal) -> bool:
-    """Without its layout, text is trusted to mend spaces and slips and to part title from author, but no more."""
-    old, new, names = own.title or "", again.title or "", " ".join(again.authors)
-    if (fold(old), own.authors) == (fold(new), again.authors):
-        return False
-    is_sure = own.sureness >= SURE_PROPOSAL
-    is_swap = not is_sure and not foreign_words(new, " ".join(own.authors))
-    is_whole = _PRINTING.issuperset(foreign_words(old, new if is_sure else f"{new} {names}"))
-    return is_whole and (is_swap or not foreign_words(new, old))
 
 
 def _may_be_misread(record: ScannedRecord, title: str) -> bool:
@@ -204,39 +191,6 @@ def _weighed(text: str, books: Sequence[Book], evidence: Evidence) -> list[Weigh
 def _from_reference(text: str, own: Proposal, reference: Reference) -> ReferenceProposal | None:
     (found,) = propose_from_reference([Face.from_text(text)], [own], ReferenceSource(reference))
     return found if isinstance(found, ReferenceProposal) else None
-
-
-def _is_reading_of(one: Weighed[Book], text: str, own: Proposal) -> bool:
-    book = one.listing.record
-    return not one.fit.contradicts and _accounts_for(book.full_title, book.authors, text, own, book.series or "")
-
-
-def _accounts_for(title: str, authors: Sequence[str], text: str, own: Proposal, series: str = "") -> bool:
-    known, true = " ".join([title, series, *authors]), split_title(title)
-
-    def is_explained(words: str) -> bool:
-        return _PRINTING.issuperset(foreign_words(words, known))
-
-    for proposal in _namings(text, own):
-        read, names = split_title(proposal.title or ""), " ".join(proposal.authors)
-        if read.volume not in ("", true.volume) and not is_explained(read.volume):
-            return False
-        if not is_explained(read.main) or (true.subtitle and not is_explained(read.subtitle)):
-            continue
-        if holds_title(read.main, title):
-            is_anyones = not authors or not proposal.sureness  # the first release took any words for an author
-            if is_anyones or is_explained(names) or share_an_author(proposal.authors, authors):
-                return True
-        elif is_explained(names) and holds_title(names, title):  # the two were swapped
-            return True
-    return is_explained(text)
-
-
-def _namings(text: str, own: Proposal) -> Iterator[Proposal]:
-    """What may be the title and authors in the text. A sure proposal has no rival."""
-    yield own
-    if own.sureness < SURE_PROPOSAL and (again := propose_from_text(text)).sureness >= max(own.sureness, 0.5):
-        yield again
 
 
 def _allows(record: ScannedRecord, authors: Sequence[str]) -> bool:
