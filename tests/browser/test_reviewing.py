@@ -23,7 +23,7 @@ def tap_word(phone, field, word):
 
 
 def test_a_shelf_is_put_right_by_taps_and_keys(phone, service):
-    with Library(service.root, keeps_index=False) as library:
+    with Library(service.folder.root, keeps_index=False) as library:
         record(library, *SPINES)
     service.post("/api/books", json={"title": "A Winter Crossing", "authors": ["Ben Adeyo"]}).raise_for_status()
     phone.open("/review")
@@ -61,7 +61,7 @@ def test_a_shelf_is_put_right_by_taps_and_keys(phone, service):
 
 
 def test_the_service_mends_records_and_the_library_finds_doubts_and_duplicates(phone, service):
-    with Library(service.root, keeps_index=False) as library:
+    with Library(service.folder.root, keeps_index=False) as library:
         accept(library, read("LANTERMS PAUL FENWICK", "Lanterms", "Paul Fenwick", sureness=0.8), read("TIDES", "Tides"))
         record(library, SPINES[1], place="Attic")
     service.post("/api/books", json={"title": "Lanterns", "authors": ["Paul Fenwick"]}).raise_for_status()
