@@ -94,7 +94,7 @@ def show_queue(query: QueueQuery) -> Queue:
     doubts = Doubts(query.place, query.scan)
     with catalogue().snapshot():
         page = list_doubts(catalogue(), doubts, query.after, query.limit)
-        words = {spot.id: tappable_words(spot.reading) for spot in page}
+        words = {spot.id: tappable_words(spot.reading.text, spot.reading.title, spot.reading.authors) for spot in page}
         return Queue(*count_doubts(catalogue(), doubts), page, last_done(catalogue(), "review") is not None, words)
 
 

@@ -15,7 +15,12 @@ const REASONS = {
 
 export async function duplicatesPage() {
   const { total, groups } = await get("/api/duplicates");
-  const none = emptyState("check", "No duplicates", "No two records look like one book.", button("Library", link("/library")));
+  const none = emptyState(
+    "check",
+    "No duplicates",
+    "No two records look like one book.",
+    button("Library", link("/library")),
+  );
   const detail = total > 0 && `${count(total, "possible duplicate")}. Choose whose details to keep.`;
   return h("div.stack.narrow", header("Duplicates", { parent: "/library", detail }), total ? groups.map(group) : none);
 }

@@ -99,7 +99,12 @@ export async function libraryPage({ query: { where, ...view } }) {
   function nothing() {
     if (reply.hidden) {
       const showAll = button("Search all books", () => change({ filter: null, place: null }), { variant: "primary" });
-      return emptyState("search", "Hidden by the filter", `The filter hides ${count(reply.hidden, "match", "matches")}.`, showAll);
+      return emptyState(
+        "search",
+        "Hidden by the filter",
+        `The filter hides ${count(reply.hidden, "match", "matches")}.`,
+        showAll,
+      );
     }
     if (view.q) return emptyState("search", "No such book", "Try fewer words, the author, or the ISBN.");
     if (view.filter || view.place) return emptyState("check", "None", "No book fits this filter.");
@@ -122,7 +127,12 @@ export async function libraryPage({ query: { where, ...view } }) {
     bar.update([...picked.values()]);
     const waiting = reply.doubts.length > 0 && section("Not yet reviewed", rows(reply.doubts.map(doubtRow)));
     const why = view.filter === "unchecked" && reply.total > 0 && h("p.muted", UNCHECKED_HELP);
-    fill(results, why, reply.books.length ? [h("div.books", reply.books.map(tile)), pager()] : !waiting && nothing(), waiting);
+    fill(
+      results,
+      why,
+      reply.books.length ? [h("div.books", reply.books.map(tile)), pager()] : !waiting && nothing(),
+      waiting,
+    );
   }
 
   function pickPage() {

@@ -106,7 +106,9 @@ export async function reviewPage({ query, signal }) {
 
   function decide(line, choice) {
     const label = choice.book?.title ?? choice.label;
-    return record([line], [choice], choice.book ? `Saved: ${label}` : label, () => sendAnswer(line.spot, choice.body, label));
+    return record([line], [choice], choice.book ? `Saved: ${label}` : label, () =>
+      sendAnswer(line.spot, choice.body, label),
+    );
   }
 
   function accept(chosen) {

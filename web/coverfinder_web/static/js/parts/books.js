@@ -66,7 +66,12 @@ export function ownership({ verdict, book, title, isbn, copies, waiting_at: wait
   return {
     lead: cover(book),
     title: verdict === "unsure" && book ? `Perhaps ${name}` : name,
-    detail: [tag(...VERDICTS[verdict]), whereabouts(copies), waitingAt && `One like it waits at ${waitingAt.name}`, hint],
+    detail: [
+      tag(...VERDICTS[verdict]),
+      whereabouts(copies),
+      waitingAt && `One like it waits at ${waitingAt.name}`,
+      hint,
+    ],
     trail: book && iconButton("next", `Open ${name}`, link(`/books/${book.id}`)),
   };
 }

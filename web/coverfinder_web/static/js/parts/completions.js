@@ -23,5 +23,7 @@ export async function completions(title, authors) {
 /** Without those that only repeat an earlier one. */
 export function distinct(choices) {
   const nameOf = ({ book }) => `${book.title}|${book.authors}`.toLowerCase();
-  return choices.filter((one, at) => choices.findIndex((other) => nameOf(other) === nameOf(one)) === at).slice(0, IN_ALL);
+  return choices
+    .filter((one, at) => choices.findIndex((other) => nameOf(other) === nameOf(one)) === at)
+    .slice(0, IN_ALL);
 }

@@ -16,18 +16,25 @@ export function corrector(spot, words, shown, { decide, later, openLibrary }) {
   const { reading } = spot;
   const start = shown?.body.title || shown?.body.book_id ? shown.book : { title: "", authors: reading.authors };
   const offers = h("div.card.rows.offers");
-  const extras = h("div.stack.tight");
   let [completed, looked] = [[], []];
 
-  // A word is the title's or the author's, so a tap moves it.
-  const title = wordPicker("Title", "title", start.title, words, (at) => (authors.drop(at), typed()));
-  const authors = wordPicker("Author", "authors", joinAuthors(start.authors), words, (at) => (title.drop(at), typed()));
+  const title = wordPicker("Title", "title", start.title, words, (at) => changed(authors, at));
+  const authors = wordPicker("Author", "authors", joinAuthors(start.authors), words, (at) => changed(title, at));
   const isUntouched = () => title.input.value === start.title && authors.input.value === joinAuthors(start.authors);
   const complete = newestOnly(
     () => completions(title.input.value, authors.input.value),
-    (found) => showOffers((completed = found)),
+    (found) => {
+      completed = found;
+      showOffers();
+    },
   );
   const typed = debounced(complete, TYPING_PAUSE_MS);
+
+  /** A word is the title's or the author's, so a tap moves it. */
+  function changed(otherField, added) {
+    otherField.drop(added);
+    typed();
+  }
 
   function showOffers() {
     const stored = isUntouched() ? choicesFor(spot) : [];
@@ -72,22 +79,28 @@ export function corrector(spot, words, shown, { decide, later, openLibrary }) {
 
   const other = otherAnswers(spot, (body, label) => decide({ body, label }), "quiet.small");
   const answer = (choice) => decide({ ...choice, body: other.withCover(choice.body) });
+  const swapButton = button("Swap", swap, { symbol: "swap", "data-key": "x" });
+  // Completions come below Save, so that it does not move under the finger when they arrive.
   const element = form(
     save,
     title.element,
     authors.element,
-    offers,
-    fill(extras, other.coverTick),
     h(
       "div.stack.tight",
-      h("div.line", button("Swap", swap, { symbol: "swap", "data-key": "x" }), submitButton("Save")),
-      buttons(other.buttons, button("Later", later, { variant: "quiet.small", "data-key": "l" })),
+      other.coverTick,
+      h("div.line", swapButton, button("Later", later, { "data-key": "l" }), submitButton("Save")),
+      offers,
+      buttons(other.buttons),
     ),
   );
   element.classList.add("corrector");
   element.addEventListener("keydown", onkeydown);
   showOffers();
   complete();
-  if (openLibrary) lookUp(reading, element).then((found) => showOffers((looked = found)));
+  if (openLibrary)
+    lookUp(reading, element).then((found) => {
+      looked = found;
+      showOffers();
+    });
   return element;
 }

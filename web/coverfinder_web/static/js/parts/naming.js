@@ -102,7 +102,11 @@ function namingCard(spot, decide, openLibrary) {
   }
 
   showChoices();
-  if (openLibrary) lookUp(reading, list).then((found) => showChoices(choices.push(...found)));
+  if (openLibrary)
+    lookUp(reading, list).then((found) => {
+      choices.push(...found);
+      showChoices();
+    });
   return h(
     "div.naming",
     h(

@@ -3,7 +3,16 @@
 import { h } from "../core/dom.js";
 import { attempt } from "./toasts.js";
 
-const HELP = { Enter: "accept", "↓": "next", T: "type", X: "swap", N: "not a book", S: "search", P: "photo", U: "undo" };
+const HELP = {
+  Enter: "accept",
+  "↓": "next",
+  T: "type",
+  X: "swap",
+  N: "not a book",
+  S: "search",
+  P: "photo",
+  U: "undo",
+};
 const IN_THE_CORRECTOR = /^[2-9xsl]$/;
 
 export const keyHelp = () =>
@@ -26,7 +35,11 @@ export function listenToKeys({ lines, current, setCurrent, undo }, signal) {
     if (key === "u") return undo;
     if (key === "a") return () => press(line?.element.closest("section"), key);
     if (!line) return null;
-    if (IN_THE_CORRECTOR.test(key)) return () => (line.open(), press(line.element, key));
+    if (IN_THE_CORRECTOR.test(key))
+      return () => {
+        line.open();
+        press(line.element, key);
+      };
     const submit = () => line.element.querySelector("form").requestSubmit();
     return {
       enter: line.isOpen() ? submit : line.accept,

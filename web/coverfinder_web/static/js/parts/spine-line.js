@@ -15,7 +15,13 @@ export function spineLine(spot, words, { decide, onopen, onlater, openLibrary })
   const crop = h("img", { src: cropUrl(spot), alt: "" }); // loaded at once, so that the review goes on without Wi-Fi
   const picture = h(
     spot.sighting.kind === "spine" ? "button.picture.lying" : "button.picture.upright",
-    { type: "button", tabindex: -1, "aria-label": "Show it in the photo", "data-key": "p", onclick: () => showInPhoto(spot) },
+    {
+      type: "button",
+      tabindex: -1,
+      "aria-label": "Show it in the photo",
+      "data-key": "p",
+      onclick: () => showInPhoto(spot),
+    },
     crop,
   );
   const line = {
@@ -36,8 +42,9 @@ export function spineLine(spot, words, { decide, onopen, onlater, openLibrary })
         line.draw();
         line.element.scrollIntoView({ block: "nearest" });
       }
-      if (typing) editor.querySelector("input").select();
-      if (typing) editor.querySelector("input").focus();
+      if (!typing) return;
+      editor.querySelector("input").focus();
+      editor.querySelector("input").select();
     },
     close() {
       if (editor.contains(document.activeElement)) line.element.focus({ preventScroll: true });
@@ -50,9 +57,10 @@ export function spineLine(spot, words, { decide, onopen, onlater, openLibrary })
       const name = shown?.book?.title ?? shown?.label;
       const state = answer ? "answered" : line.later ? "later" : spot.sure ? "sure" : proposed ? "unsure" : "unread";
       const note = { later: "Left for later", unsure: "Not sure", unread: "Tap to name it" }[state];
+      const detail = dotted(byline(shown?.book?.authors), shown?.body.book_id && "in your library");
       const text = [
         h("strong", name ?? (spot.reading.text ? h("q", spot.reading.text) : "No lettering was read")),
-        h("small", dotted(byline(shown?.book?.authors), shown?.body.book_id && "in your library"), " ", note && h("em", note)),
+        h("small", detail, detail && note && " · ", note && h("em", note)),
       ];
       const toggle = () => (line.isOpen() ? line.close() : line.open());
       line.element.dataset.state = state;

@@ -20,8 +20,13 @@ function placesIn(words, text) {
 export function wordPicker(label, name, value, words, onchange) {
   const input = h("input", { name, value, "aria-label": label, placeholder: label, autocomplete: "off" });
   input.autocapitalize = "words";
-  input.addEventListener("input", () => (mark(), onchange()));
-  const chips = words.map((word, at) => h("button.word", { type: "button", tabindex: -1, onclick: () => toggle(at) }, word));
+  input.addEventListener("input", () => {
+    mark();
+    onchange();
+  });
+  const chips = words.map((word, at) =>
+    h("button.word", { type: "button", tabindex: -1, onclick: () => toggle(at) }, word),
+  );
 
   function mark() {
     const places = placesIn(words, input.value);
@@ -35,20 +40,33 @@ export function wordPicker(label, name, value, words, onchange) {
 
   function drop(at) {
     const places = placesIn(words, input.value);
-    if (places.includes(at)) set(wordsOf(input.value).filter((_, own) => places[own] !== at).join(" "));
+    if (places.includes(at))
+      set(
+        wordsOf(input.value)
+          .filter((_, own) => places[own] !== at)
+          .join(" "),
+      );
   }
 
   function toggle(at) {
     const [held, places] = [wordsOf(input.value), placesIn(words, input.value)];
-    if (places.includes(at)) return (drop(at), onchange());
+    if (places.includes(at)) {
+      drop(at);
+      return onchange();
+    }
     const next = places.findIndex((place) => place > at);
     held.splice(next < 0 ? held.length : next, 0, words[at]);
     set(held.join(" "));
     onchange(at);
   }
 
+  function empty() {
+    set("");
+    onchange();
+  }
+
   mark();
-  const clear = iconButton("close", `Clear the ${label.toLowerCase()}`, () => (set(""), onchange()), { tabindex: -1 });
+  const clear = iconButton("close", `Clear the ${label.toLowerCase()}`, empty, { tabindex: -1 });
   const element = h(
     "div.word-picker",
     h("div.clearable", input, clear),
