@@ -100,7 +100,9 @@ def _standing(spot: Spot, sightings: list[StoredSighting], ways: Mapping[str, Wa
     usable = [s for s in sightings if s.photo_digest in ways and not s.outdated and s.observed.kind != "barcode"]
     source = max(usable, key=lambda sighting: (sighting.observed.whole, sighting.photo.id), default=None)
     known = Known(
-        identity=identity(work_id, likely, texts, [spot.book and spot.book.full_title, *map(_title, sightings)]),
+        identity=identity(
+            work_id, likely, texts, [spot.book.full_title if spot.book else None, *map(_title, sightings)]
+        ),
         last_photo_id=sightings[-1].photo.id,
         in_this_scan=sightings[-1].scan_id == scan_id,
         misread_as=frozenset(filter(None, misread_as)),
