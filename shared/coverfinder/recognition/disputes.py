@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike
 
 from coverfinder.base.errors import CoverfinderError
 from coverfinder.base.settings import DataFolder
-from coverfinder.books.records import Book
+from coverfinder.books.records import Book, Picture
 from coverfinder.photos.areas import overlap
 from coverfinder.photos.geometry import rectangle
 from coverfinder.photos.photo import Photo
 from coverfinder.photos.pyramid import Pyramid
 from coverfinder.recognition.by_sight import findings
+from coverfinder.recognition.covers.differences import misfits
 from coverfinder.recognition.covers.instances import ACCEPTED, Instance
 from coverfinder.recognition.covers.search import Search
 from coverfinder.recognition.covers.verification import Objection
@@ -22,7 +23,7 @@ from coverfinder.recognition.namesakes import Namesake
 from coverfinder.recognition.naming.choosing import Naming
 from coverfinder.recognition.naming.fit import fit
 from coverfinder.recognition.naming.transcript import Transcript
-from coverfinder.recognition.overruling import Overruler
+from coverfinder.recognition.overruling import PERHAPS_ALTERED, Overruler
 from coverfinder.recognition.reading.faces import read_faces
 from coverfinder.recognition.reading.lettering import Face
 from coverfinder.recognition.reading.networks import Networks
@@ -59,7 +60,11 @@ class Disputes:
         agreed = any(book.work_id == best.book.work_id for book in named)
         if best.picture.kind != "spine" or best.verdict.objection or not (agreed or instance.probability >= ACCEPTED):
             return instance
-        contradicted = any(_contradicts(face, best.book) for face in faces if _is_at(face.quad, quad))
+        own = [face for face in faces if _is_at(face.quad, quad)]
+        is_altered = misfits(best.verdict).max() > PERHAPS_ALTERED
+        if is_altered and any(self._is_namesake(face, best.book, [best.picture]) for face in own):
+            return instance.overruled(Objection.OTHER_LETTERING)
+        contradicted = any(_contradicts(face, best.book) for face in own)
         disputed = not agreed and (bool(named) or contradicted)
         objection = self._overruler.by_lettering(search, best, thorough=not agreed, agreed=agreed, disputed=disputed)
         return instance.overruled(objection) if objection else instance
@@ -78,8 +83,10 @@ class Disputes:
             return False
         if any(one.verdict.objection is Objection.OTHER_LETTERING for one in sighted):
             return True
-        spines = search.index.table.spines_of(match.book.id) if match.by == "spine" else []
-        if not spines or not (namesake := Namesake(face, match.book)).is_suspect:
+        return match.by == "spine" and self._is_namesake(face, match.book, search.index.table.spines_of(match.book.id))
+
+    def _is_namesake(self, face: Face, book: Book, spines: Sequence[Picture]) -> bool:
+        if not spines or not (namesake := Namesake(face, book)).is_suspect:
             return False
         return all((learned := self._learned_face(one.digest)) and namesake.differs_from(learned) for one in spines)
 

@@ -1,4 +1,4 @@
-"""Whether a spine that reads as a known book, but does not look like it, is another copy or another book."""
+"""Whether a spine that reads as a known book, but does not look just like it, is another copy or another book."""
 
 from rapidfuzz import fuzz
 
@@ -18,7 +18,7 @@ _SURNAME_SEEN, _SURNAME_UNSEEN = 0.5, 0.25
 
 
 class Namesake:
-    """A face that was named as `book` by its lettering alone."""
+    """A face that is taken for `book`."""
 
     def __init__(self, face: Face, book: Book) -> None:
         self._book, self._transcript = book, Transcript(face)

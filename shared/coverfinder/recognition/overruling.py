@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _CACHED_COLOURS = 512  # at most 40 MB, and seldom over 10
 _COLOUR_WIDTH_PX = 10  # of a book, in the photo from which its colours are taken
 # The misfit from which print is read. One true cover in ten reaches the first, and one in three the second.
-_PLAINLY_ALTERED, _PERHAPS_ALTERED = 3.5, 1.8
+_PLAINLY_ALTERED, PERHAPS_ALTERED = 3.5, 1.8
 
 
 class Overruler:
@@ -60,8 +60,8 @@ class Overruler:
         verdict, picture = detection.verdict, search.read_picture(detection.picture.digest)
         is_numbered = bool(numbers_in_title(detection.book))
         misfit = misfits(verdict)
-        altered = verdict.overlay.tiles.centres[misfit > _PERHAPS_ALTERED]
-        is_open = (is_numbered and not agreed) or misfit.max() > (_PERHAPS_ALTERED if thorough else _PLAINLY_ALTERED)
+        altered = verdict.overlay.tiles.centres[misfit > PERHAPS_ALTERED]
+        is_open = (is_numbered and not agreed) or misfit.max() > (PERHAPS_ALTERED if thorough else _PLAINLY_ALTERED)
         if picture is None or not (disputed or (is_open and not verdict.scrutiny.is_blurred)):
             return None
         from coverfinder.recognition.proofreading import Proof, Proofreader  # most photos need not wait for its imports
@@ -77,7 +77,11 @@ class Overruler:
         proof = Proofreader(self._networks(), detection.book, picture, seen).proof(is_suspect)
         if proof is Proof.OTHER:
             return Objection.OTHER_LETTERING
-        return Objection.UNPROVEN if proof is Proof.NUMBER_HIDDEN or (disputed and proof is Proof.UNCLEAR) else None
+        if proof is Proof.NUMBER_HIDDEN or (disputed and proof is Proof.UNCLEAR):
+            return Objection.UNPROVEN
+        # The line with its number may not have been found at all.
+        is_unexplained = detection.picture.kind == "spine" and is_numbered and not agreed
+        return Objection.UNPROVEN if is_unexplained and misfit.max() > _PLAINLY_ALTERED else None
 
 
 def _as_stored(search: Search, detection: Detection, shape: tuple[int, ...]) -> np.ndarray:

@@ -104,8 +104,8 @@ class Proofreader:
                 return Proof.OTHER
             if partly_hidden and not stored.words:
                 return Proof.NUMBER_HIDDEN
-        is_lost = own - {*seen.numbers} and stored.certainty > _CLEAR
-        return Proof.NUMBER_HIDDEN if is_lost and (self._is_spine or not self._looks_the_same(box)) else None
+        is_lost = own - {*seen.numbers} and (self._is_spine or seen.numbers or not self._looks_the_same(box))
+        return Proof.NUMBER_HIDDEN if is_lost else None
 
     def _looks_the_same(self, box: TextBox) -> bool:
         """A cover's number may be too small or soft to read, and yet plainly be there."""

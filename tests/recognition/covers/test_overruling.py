@@ -50,6 +50,8 @@ def spine(title, author, number="", cloth=WHITE):
     pen.text((740, 55), author, ink, ImageFont.load_default(28), "rm", stroke_width=0.5)
     standing = lying.transpose(Image.Transpose.ROTATE_270)
     ImageDraw.Draw(standing).text((55, 815), number, ink, ImageFont.load_default(64), "mm", stroke_width=1.5)
+    if number:  # an imprint so close below it that the two may be found as one line
+        ImageDraw.Draw(standing).text((55, 862), "ARK", ink, ImageFont.load_default(28), "mm", stroke_width=1)
     return standing
 
 
