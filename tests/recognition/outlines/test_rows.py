@@ -67,6 +67,11 @@ def test_books_lying_on_a_row_belong_to_it_and_a_stack_on_the_shelf_above_does_n
     assert_rows([stack(20, 190, 3) + stack(300, 190, 2), row[:5] + stack(55, 300, 2) + row[5:]])
 
 
+def test_a_book_on_clutter_between_two_rows_is_on_the_lower_shelf():
+    upper, lower = ([box(30 * number, y, 29, 200) for number in range(10)] for y in (0, 370))
+    assert_rows([upper, lower[:5] + stack(55, 290, 1) + lower[5:]])
+
+
 def test_a_tall_stack_is_one_row_from_the_top_though_a_book_has_no_outline():
     books = stack(0, 500, 16)
     assert_rows([books[:5] + books[6:]])

@@ -125,6 +125,7 @@ def _add_stacks(rows: list[list[int]], books: _Books, tops: np.ndarray, floors: 
     """A lying book is in the row that it is level with, or else that of the book under it."""
     row_of = {book: number for number, row in enumerate(rows) for book in row}
     spans = [(np.quantile(tops[row], 0.2), np.median(floors[row])) for row in rows]
+    ceilings = [_ceiling(top, floor, [other for _, other in spans]) for top, floor in spans]
     loose: list[list[int]] = []
     reaches = np.where(books.lying, _STACK_GAP, _RESTING_GAP)
     for book in sorted(np.flatnonzero(books.lying).tolist(), key=lambda book: -floors[book]):
@@ -133,7 +134,7 @@ def _add_stacks(rows: list[list[int]], books: _Books, tops: np.ndarray, floors: 
         gaps = (tops - floors[book]) / length
         under = (gaps < reaches) & (floors > floors[book])
         under &= np.abs(books.centres[:, 0] - books.centres[book, 0]) < 0.6 * length
-        homes += [n for n, (top, floor) in enumerate(spans) if 0 < top - floors[book] < _HEADROOM * (floor - top)]
+        homes += [number for number, (top, _) in enumerate(spans) if ceilings[number] < floors[book] <= top]
         homes += [row_of[other] for other in np.flatnonzero(under)[np.argsort(gaps[under])] if other in row_of]
         if not homes:
             loose.append([])
@@ -142,6 +143,12 @@ def _add_stacks(rows: list[list[int]], books: _Books, tops: np.ndarray, floors: 
         if row_of[book] < len(rows):  # among standing books the next shelf is not far above
             reaches[book] /= 2
     rows += _by_level([np.array(stack) for stack in loose], tops, floors)
+
+
+def _ceiling(top: float, floor: float, floors: list[float]) -> float:
+    """The level up to which things lie on a row's own shelf: the next shelf's, if none would fit in between."""
+    above = [other for other in floors if 0 < top - other < floor - top]
+    return max(above, default=top - _HEADROOM * (floor - top))
 
 
 def _in_order(row: np.ndarray, books: _Books) -> list[int]:
