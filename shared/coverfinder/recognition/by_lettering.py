@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from coverfinder.base.memory import return_freed_memory
 from coverfinder.index.title_index import TitleIndex
 from coverfinder.photos.areas import share_inside
 from coverfinder.photos.geometry import as_corners, project, rectangle, side_lengths
@@ -55,8 +56,10 @@ class SpineRecogniser:
     def read(self, photo: Photo, explained: Sequence[Match] = (), titles: TitleIndex | None = None) -> PhotoText:
         """Everything but the `explained` books, which were found by sight. What `titles` has is read no further."""
         taken = [np.array(match.corners) for match in explained]
+        return_freed_memory()
         pyramid = Pyramid(photo)
         outlines = self._outliner.find(pyramid)
+        return_freed_memory()
         free = [one for one in outlines if sum(share_inside(one.quad, other) for other in taken) < _TAKEN_SHARE]
         is_listed = partial(is_surely_listed, titles=titles) if titles else None
         read = read_faces(self.networks, pyramid, [outline.quad for outline in free], is_listed)
@@ -66,6 +69,7 @@ class SpineRecogniser:
         lettered = any(face.legible_letters > _TITLE_LETTERS for face in faces)
         close_up = None if taken or lettered or len(faces) > 2 else read_faces(self.networks, pyramid, [frame])[0]
         lines = [line for face in (*read, close_up) if face for line in face.lines]
+        return_freed_memory()
         codes = distinct(read_barcodes(pyramid) + printed_isbns(lines))
         codes = [code for code in codes if not any(_holds(quad, code) for quad in taken)]
         return PhotoText(frame, faces, codes, explained, close_up)

@@ -1,5 +1,8 @@
 """From a photo to the outline of each book in it, at a scale that suits the books."""
 
+import math
+from itertools import pairwise
+
 import cv2
 import numpy as np
 import onnxruntime
@@ -15,6 +18,7 @@ from coverfinder.recognition.outlines.maps import NETWORK_FILE, Maps
 from coverfinder.recognition.outlines.spines import find_spines
 
 _STEP_PX = 32
+_TILE_PX, _CONTEXT_PX = 1024, 96
 # A picture's size is the side of a square of its area.
 _CLOSE_UP_PX = 208  # a cover is several spines wide, so it is looked for at every size, from this one up
 _GLANCES_PX = (416, 900)  # the second is for a whole wall, whose books the first misses or runs together
@@ -66,8 +70,28 @@ class Outliner:
         return found + [Outline(quad * back, "cover", score) for quad, score in find_covers(maps)]
 
     def _maps(self, pixels: np.ndarray) -> Maps:
-        spines, covers, shapes = self._session.run(None, {"pixels": cv2.dnn.blobFromImage(pixels)})
-        return Maps(expit(spines[0, 0]), expit(covers[0, 0]), shapes[0])
+        """Worked out in overlapping tiles, since the network's memory goes by the area."""
+        tiles = [
+            [self._tile(pixels, rows, columns) for columns in _spans(pixels.shape[1])]
+            for rows in _spans(pixels.shape[0])
+        ]
+        spines, covers, shapes = (np.block([[tile[n] for tile in row] for row in tiles]) for n in range(3))
+        return Maps(expit(spines[0]), expit(covers[0]), shapes)
+
+    def _tile(self, pixels: np.ndarray, rows: tuple[int, int], columns: tuple[int, int]) -> list[np.ndarray]:
+        top, left = max(rows[0] - _CONTEXT_PX, 0), max(columns[0] - _CONTEXT_PX, 0)
+        seen = pixels[top : rows[1] + _CONTEXT_PX, left : columns[1] + _CONTEXT_PX]
+        parts = []
+        for (whole,) in self._session.run(None, {"pixels": cv2.dnn.blobFromImage(seen)}):
+            stride = len(seen) // whole.shape[1]
+            (y0, y1), (x0, x1) = np.subtract((rows, columns), [[top], [left]]) // stride
+            parts.append(whole[:, y0:y1, x0:x1])
+        return parts
+
+
+def _spans(length_px: int) -> list[tuple[int, int]]:
+    cuts = np.linspace(0, length_px // _STEP_PX, math.ceil(length_px / _TILE_PX) + 1).round().astype(int) * _STEP_PX
+    return list(pairwise(cuts.tolist()))
 
 
 def _best_scale(outlines: list[Outline]) -> float:

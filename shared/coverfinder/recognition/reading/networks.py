@@ -81,6 +81,7 @@ def _open(model: bytes, path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # every input has a size of its own
+    options.enable_cpu_mem_arena = False  # it would keep 70 MB between photos, and saves no time
     options.log_severity_level = 4
     try:
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
