@@ -1,4 +1,4 @@
-"""Fit the weights that name a face: `python -m training.naming DATA_FOLDER`, about five minutes on one core.
+"""Fit the weights that name a face: `python -m training.naming DATA_FOLDER`, about three minutes on one core.
 
 Prints how they do on owners that were left out, and their calibration, and then writes them into the package.
 """

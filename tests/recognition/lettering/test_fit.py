@@ -132,3 +132,9 @@ def test_a_sources_prior_decides_between_namesakes():
             ]
 
     assert [one.listing.record for one in weigh([spine_of("HARBOUR LIGHTS")], Namesakes())[0]] == ["Read", "Rare"]
+
+
+def test_no_neighbours_make_a_sequel_its_forerunner(source):
+    listed = [(book.title, *book.authors) for book in BOOKS] * 3
+    sequel = ["A GRAMMAR OF CLOUDS REVISITED", "Tobias Wrenfield"]
+    assert first_on_shelf(source, sequel, listed).probability < MATCH_PROBABILITY

@@ -153,6 +153,10 @@ def test_a_record_without_a_volume_is_never_sure_for_a_numbered_spine(tmp_path):
     assert judge(spine_of("BLEACH", "Tite Kubo", "6"), titles).probability < SURE
 
 
+def test_a_title_that_other_words_outshine_may_be_only_the_series(titles):
+    assert judge(spine_of(("DUNE", 30), ("HOUSE OF SAND", 70), "FRANK HERBERT"), titles).probability < SURE
+
+
 def test_an_authors_name_beside_their_title_is_no_second_book(tmp_path):
     books = books_of([("The Salt Marsh Diaries", "Imogen Thackeray"), ("Thackeray", "Imogen Thackeray")])
     lines = [line_at("IMOGEN THACKERAY", 140, 50, 40), line_at("THE SALT MARSH DIARIES", 60, 50, 40)]

@@ -52,7 +52,6 @@ class Features(NamedTuple):
     text_runs_on: float = 0  # in a reading that has no layout
     connective_left: float = 0
     large_words_left: float = 0
-    unclear_words_left: float = 0  # beside the length of the title: they may be the real one
     another_title: float = 0  # hardly a word of this one is there, and others clearly are
     other_author: float = 0
     words_in_place_of_author: float = 0
@@ -108,9 +107,8 @@ class Comparison:
     def _plain_words_left(self) -> float:
         """From 0 to 1, for three that are clear and neither names nor small."""
         words = [(word, share) for word, share in self._left.items() if word.text not in SMALL_WORDS]
-        return min(
-            sum(share * word.clarity for word, share in words if word.name < 0.5 and worth(word.text) > 3) / 3, 1
-        )
+        plain = [share * word.clarity for word, share in words if word.name < 0.5 and worth(word.text) > 3]
+        return min(sum(plain) / 3, 1)
 
     def _is_spelt(self, word: ReadWord) -> bool:
         return word.text in self._wording.words or all(self._owners[column] >= 0 for column in word.columns)
@@ -169,12 +167,11 @@ class Comparison:
         phrases, lines = {word.phrase for word in self._title_words}, {word.line for word in self._title_words}
         beside = {word for a, b in pairwise(words) if a.phrase == b.phrase for word in (a, b) if a in own or b in own}
         sums = dict.fromkeys(("word_runs_on", "line_runs_on", "phrase_runs_on", "text_runs_on", "connective_left"), 0.0)
-        large = unclear = names = others = unexplained = 0.0
+        large = names = others = unexplained = 0.0
         for word, share in self._left.items():
             letters = share * worth(word.text) * word.clarity
             unexplained += letters * word.size
             amount, size = min(letters / 5, 1) ** 1.5, min(word.size / self._size, 2)
-            unclear += share * worth(word.text) * (1 - word.clarity) * min(size, 1)
             if word.text[-1] == "+" and not any("+" in own_word for own_word in wording.words):
                 sums["word_runs_on"] += 1
             elif word in own:
@@ -196,7 +193,6 @@ class Comparison:
         return {
             **{name: min(total, 1.5) for name, total in sums.items()},
             "large_words_left": math.log1p(large),
-            "unclear_words_left": min(unclear / (self._letters_found(wording.title) + 4), 1.5),
             "other_author": author_missed * min(names, 1.5),
             "words_in_place_of_author": author_missed * min(others, 1.5),
             "title_is_series": subtitle_missed * min(others - names, 3) / 3,
@@ -211,7 +207,7 @@ class Comparison:
             if share > 0.5 and (value := number(word.text.removeprefix("vol").lstrip("#")))
         ]
         printed = {stated, *(number(word.text) for word in self._transcript.words if not word.is_printing)}
-        seen = bool(wording.volume) and wording.volume in printed | {value for value, _ in numbers}
+        seen = wording.volume in printed | {value for value, _ in numbers}
         foreign = [(v, word) for v, word in numbers if v not in wording.numbers and 0 < int(v[:9]) < 200]
         left = max((word.clarity * min(word.size / self._size, 1) ** 2 for v, word in foreign if v != "1"), default=0)
         differs = bool(stated) and stated not in wording.numbers
@@ -219,15 +215,14 @@ class Comparison:
         # Straight after the title, "Volume 2" is a part of the work; elsewhere it may be a place in a series.
         words = self._transcript.words
         part = any(a in self._title_words and b.text in _PART_WORDS for a, b in pairwise(words))
-        return {
-            "volume_seen": seen and not differs,
-            "other_volume": (differs or (not seen) * clear)
-            if wording.volume
-            else differs and part and stated[0] != "1",
-            "volume_unseen": bool(wording.volume) and not seen and self._letters_found(wording.subtitle) < 6,
-            "volume_unlisted": not wording.volume and differs and not stated.startswith("1"),
-            "number_left": 0 if wording.volume else left,
-        }
+        if wording.volume:
+            return {
+                "volume_seen": seen and not differs,
+                "other_volume": differs or (not seen) * clear,
+                "volume_unseen": not seen and self._letters_found(wording.subtitle) < 6,
+            }
+        is_later = differs and stated.partition("-")[0] != "1"  # a record with no volume may well be of the first
+        return {"other_volume": is_later and part, "volume_unlisted": is_later, "number_left": left}
 
 
 def _is_numbered(term: str) -> bool:

@@ -18,8 +18,7 @@ MATCH_PROBABILITY = 0.7
 
 _LEAST_SHARE = 0.3  # of the title or of a surname, for a book to be a candidate at all
 _LEAST_EVIDENCE = 1.1  # about four letters: an author alone, or a scrap, names no book
-_CONTRADICTED = 0.0  # log-odds: never a name, but still offered
-_NEVER_SURE = 2.0  # odds of 88%
+_CONTRADICTED, _NEVER_A_NAME, _NEVER_SURE = -1.2, 0.0, 2.0  # log-odds of 23%, 50% and 88%
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,10 +97,13 @@ def _ceiling(fit: Fit, setting: Setting) -> float:
     is_scrap |= wording.title_letters < 5 and x.word_runs_on > 0
     is_scrap |= setting.named_elsewhere > 0.4 and x.surname < 0.4  # of a title that another book shows in full
     is_about_them = x.title_is_name > 0.5 and wording.subtitle and not x.subtitle  # and the face is by them
-    if fit.contradicts or x.volume_unseen or is_scrap or is_about_them:
+    if fit.contradicts or (x.line_runs_on > 0.9 and x.phrase_runs_on < 1):  # by a word or two: more is a subtitle
         return _CONTRADICTED
+    if x.volume_unseen or is_scrap or is_about_them:
+        return _NEVER_A_NAME
     is_doubtful = x.title_share < 0.7 or x.other_author > 0.4 or x.volume_unlisted > 0 or x.line_runs_on > 0.8
     is_doubtful |= wording.is_byline or x.number_left > 0.5 or (x.explained < 0.6 and x.surname < 0.4)
+    is_doubtful |= x.large_words_left > 0.8  # the listed title may be only the name of the series
     return _NEVER_SURE if is_doubtful else math.inf
 
 
