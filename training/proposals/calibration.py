@@ -22,11 +22,11 @@ from training.proposals.owners import KeyedBook, paired
 
 _FAULTS = ("open_start", "open_end", "scraps", "unexplained")
 _RANKING = ("tagged", *_FAULTS, "cut_lines", "inner_marks", "holes", "has_name")
-_TRUSTING = ("base", "lead", "tagged", *_FAULTS, "whole", "shelf", "doubt", "mended_words", "gaps", "authored")
+_TRUSTING = ("base", "lead", "tagged", *_FAULTS, "whole", "sizes", "doubt", "mended_words", "gaps", "authored")
 _PENALTY = 2.0  # on the square of each weight's distance from what is expected of it
 # Few real spines show the last three.
 _EXPECTED = {"tagged": 0.7, "odds": 1.0, "open_start": -2.0, "open_end": -2.0, "scraps": -1.0}
-_BANDS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 1.001)
+_BANDS = (0.0, 0.25, 0.5, 0.75, 0.9, 1.001)
 
 Judged = tuple[Signs, bool]  # and whether it is right
 
@@ -130,4 +130,4 @@ def summary(proposed: dict[KeyedShelf, list[Proposal]]) -> Iterator[str]:
         )
     for low, high in pairwise(_BANDS):
         band = [right for sureness, right in judged if low <= sureness < high]
-        yield f"sureness {low:.1f} to {high:.1f}: {sum(band)} of {len(band)} right"
+        yield f"sureness {low:.2f} to {high:.2f}: {sum(band)} of {len(band)} right"

@@ -10,7 +10,7 @@ Evidence = Literal["cover", "spine", "barcode"]
 ProposalOrigin = Literal["read", "reference"]  # the book's own lettering, or Open Library's list of books
 
 SURE = 0.9  # a match of this confidence is recorded without asking
-SURE_PROPOSAL = 0.7  # accept-all takes a proposal of this sureness; under a tenth of those are wrong
+SURE_PROPOSAL = 0.75  # accept-all takes a proposal of this sureness; about a tenth of those are wrong
 
 
 @dataclass(frozen=True)

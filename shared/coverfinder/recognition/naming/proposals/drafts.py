@@ -79,7 +79,7 @@ class Draft:
             return False
         if re.match(r"\D+\d", parse.texts[token]) or VOLUME_WORDS.intersection(parse.stems[token - 1 : token]):
             return True
-        upwards = bool(placings) and placings[parse.tokens[self.chosen[0]].line].way == Way.UP
+        upwards = bool(placings) and Way.UP in (placings[parse.tokens[i].line].way for i in (self.chosen[0], token))
         return token > self.chosen[-1] and not (upwards or parse.lettering.labelled or self._having(Role.LABEL))
 
     def _is_clear(self, token: int) -> bool:

@@ -13,8 +13,6 @@ from coverfinder.recognition.naming.proposals.tagger import Tagging, tagger
 from coverfinder.recognition.naming.proposals.tokens import Lettering, Role, Token, stem
 from coverfinder.recognition.naming.proposals.usage import Usage
 
-USUAL_WHOLENESS = 0.8
-
 _MAX_TOKENS = 100  # more is a page of text, whose title comes early if at all
 _SHELF_VOTE = 1.5  # in Zipf, for the language of most of a shelf
 _SHELF_QUORUM = 3  # books; fewer say little of their shelf
@@ -29,7 +27,6 @@ class Parse:
     rows: np.ndarray  # of each stem in the lexicon
     tagging: Tagging
     shelf_languages: np.ndarray  # what its neighbours add to each language's score
-    shelf_wholeness: float = USUAL_WHOLENESS  # the share of the shelf's titles that seem to be read whole
 
     @property
     def tokens(self) -> list[Token]:
@@ -44,10 +41,7 @@ def parse_shelf(letterings: Sequence[Lettering]) -> list[Parse | None]:
         odds = 10 ** (own - own.max())
         votes += odds / odds.sum()
     shelf = _SHELF_VOTE * votes / max(votes.max(), _SHELF_QUORUM)
-    parses = [_parse(lettering, own, shelf) for lettering, own in zip(letterings, scores, strict=True)]
-    whole = [1 / (1 + np.exp(-parse.tagging.whole)) for parse in parses if parse]
-    wholeness = float(np.mean(whole + [USUAL_WHOLENESS] * _SHELF_QUORUM))
-    return [parse and replace(parse, shelf_wholeness=wholeness) for parse in parses]
+    return [_parse(lettering, own, shelf) for lettering, own in zip(letterings, scores, strict=True)]
 
 
 def _language_scores(tokens: Sequence[Token]) -> np.ndarray:

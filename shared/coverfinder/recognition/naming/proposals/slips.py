@@ -19,8 +19,9 @@ _SURE_ACCENT = 0.95
 _LEAST_GUESSED = 4  # letters; among shorter words a guess is as likely wrong
 
 # Costs, in log10 of the odds against.
-_RIVAL = 0.4  # added to the reader's own cost of each letter
-_GUESS = 2.6  # of a letter that the reader did not offer, in a place where it is known to be wrong
+_STEEPNESS = 1.3  # times the reader's own cost of a letter
+_RIVAL = 0.3  # added to that
+_GUESS = 3.1  # of a letter that the reader did not offer, in a place where it is known to be wrong
 _BLIND_DOUBT = 1.4  # of any one letter's being wrong, where the reader's probabilities were not kept
 _HIDDEN_END = 3.0  # of a letter beyond either end of a line
 _CAPITAL_L = 2.0  # read as a capital I
@@ -96,8 +97,13 @@ def _rivals(key: str, word: Token) -> dict[str, float]:
         if doubt is CERTAIN:
             spellings = {start + letter: cost for start, cost in spellings.items()}
             continue
-        steps = {fold(rival): cost + _RIVAL for rival, cost in sorted(doubt.instead.items(), key=lambda r: -r[1])}
-        steps |= {fold(rival) + letter: cost + _RIVAL for rival, cost in doubt.before.items() if rival.isalpha()}
+        steps = {
+            fold(rival): cost * _STEEPNESS + _RIVAL
+            for rival, cost in sorted(doubt.instead.items(), key=lambda r: -r[1])
+        }
+        steps |= {
+            fold(rival) + letter: cost * _STEEPNESS + _RIVAL for rival, cost in doubt.before.items() if rival.isalpha()
+        }
         steps[letter] = 0.0
         longer = [(cost + more, start + step) for start, cost in spellings.items() for step, more in steps.items()]
         spellings = {text: cost for cost, text in sorted(longer)[:_BEAM][::-1] if cost < _MOST}

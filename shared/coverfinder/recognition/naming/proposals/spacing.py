@@ -81,7 +81,7 @@ def _as_one(before: Token, after: Token, usage: Usage) -> str | None:
         return first + second
     if before.line == after.line and len(first + second) == 2 and (first + second).isdigit():
         return first + second
-    hyphened = before.line != after.line and first.endswith("-")
+    hyphened = before.line != after.line and first.endswith("-") and fold(second) not in SMALL_WORDS
     head = first.removesuffix("-") if hyphened else first
     if not (head.isalpha() and second.isalpha()) or is_unspaced(head + second):
         return None

@@ -11,7 +11,7 @@ from coverfinder.books.titles import UNSPACED
 from coverfinder.recognition.naming.proposals import word_classes as classes
 from coverfinder.recognition.naming.proposals.drafts import Draft
 from coverfinder.recognition.naming.proposals.lexicon import STEPS, lexicon
-from coverfinder.recognition.naming.proposals.parsing import USUAL_WHOLENESS, Parse
+from coverfinder.recognition.naming.proposals.parsing import Parse
 from coverfinder.recognition.naming.proposals.tokens import Role, Token, Way
 
 _NEVER_FIRST = classes.CONJUNCTIONS | {"of", "with", "de", "del", "des", "di", "do", "da", "para", "fur", "van"}
@@ -25,7 +25,6 @@ class TitleSigns(NamedTuple):
     base: float
     tagged: float  # the tagger's log probability of it
     whole: float  # the tagger's log odds that no word is lost
-    shelf: float  # what is hidden or blurred on its neighbours is likely so on it
     doubt: float  # the log of how many letters the reader expects to have got wrong
     mended_words: float
     gaps: float  # places where a small word may be lost
@@ -35,6 +34,7 @@ class TitleSigns(NamedTuple):
     cut_lines: float  # ends of it that lie inside a line, with nothing to mark them
     inner_marks: float  # wide gaps and changes of case inside its lines
     holes: float  # words inside it that are left out
+    sizes: float  # the log of its tallest line's height over its least
     unexplained: float  # large lettering that is neither title nor author
     has_name: float  # a given name and a surname stand at either end of it
     authored: float  # the chance that something else is an author
@@ -55,7 +55,6 @@ def title_signs(draft: Draft) -> TitleSigns:
         base=1.0,
         tagged=draft.log_chance,
         whole=min(parse.tagging.whole, 4.0),
-        shelf=4 * (parse.shelf_wholeness - USUAL_WHOLENESS),
         doubt=math.log1p(30 * sum(len(token.text) * (1 - token.certainty) for token in tokens)),
         mended_words=min(sum(parse.texts[i] != parse.tokens[i].text for i in chosen), 2),
         gaps=min(sum(_may_hide_a_word(parse, before, after) for before, after in pairwise(chosen)), 2),
@@ -65,6 +64,7 @@ def title_signs(draft: Draft) -> TitleSigns:
         cut_lines=_is_cut(parse.tokens, chosen[0]) + _is_cut(parse.tokens, chosen[-1] + 1),
         inner_marks=min(sum(_is_marked(*pair) for pair in pairwise(tokens)), 2),
         holes=min(sum(after > before + 1 for before, after in pairwise(chosen)), 2),
+        sizes=math.log(heights[chosen].max() / heights[chosen].min()),
         unexplained=math.log1p((letters > 2) * (heights / tallest) ** 2 @ (1 - explained).clip(min=0)),
         has_name=len(chosen) > 1 and (_is_name(parse.rows[chosen[:2]]) or _is_name(parse.rows[chosen[-2:]])),
         authored=float(draft.as_author.max()),

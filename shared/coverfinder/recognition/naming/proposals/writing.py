@@ -23,7 +23,7 @@ _NATIVE_ZIPF = 1.3
 _ROMAN = re.compile("(?=..)x{0,3}(ix|iv|v?i{0,3})")
 _NEEDLESS_SPACE = re.compile(f"(?<=[{UNSPACED}：，（]) (?=[{UNSPACED}）])| (?=[,:;.!?] |[,:;.!?]$)")
 _EMPTY_BRACKETS = re.compile("[(（] *[)）]")
-_LOOSE_ENDS = " ,.:;：·•|/／&—–-★"
+_LOOSE_ENDS = " ,.:;：·•|/／&—–-★*=¥"
 _QUOTES = '"“”„«»‘'
 _UNSPACED_CREDIT = re.compile(f"[^{UNSPACED}]?({'|'.join(classes.UNSPACED_CREDITS)})$")
 
