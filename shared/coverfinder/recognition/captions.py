@@ -49,9 +49,12 @@ def font_for(text: str, size_px: float) -> ImageFont.FreeTypeFont:
 
 @cache
 def _installed() -> list[str]:
-    return sorted({font.fname for font in font_manager.fontManager.ttflist if "LastResort" not in font.fname})
+    return sorted(path for path in font_manager.findSystemFonts() if "LastResort" not in path)
 
 
 @cache
 def _letters_of(path: str) -> frozenset[int]:
-    return frozenset(font_manager.get_font(path).get_charmap())
+    try:
+        return frozenset(font_manager.get_font(path).get_charmap())
+    except (OSError, RuntimeError):  # one that FreeType cannot open
+        return frozenset()

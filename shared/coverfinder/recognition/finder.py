@@ -30,6 +30,10 @@ if TYPE_CHECKING:
     from coverfinder.recognition.by_lettering import SpineRecogniser
     from coverfinder.recognition.disputes import Disputes
 
+_UNREAD_SCRIPT_ADVICE = (
+    "These books are lettered in a script that coverfinder cannot read. Type their titles, or scan their barcodes."
+)
+
 
 @dataclass(frozen=True)
 class MatchOptions:
@@ -154,6 +158,8 @@ class Finder:
 def _advice(view: _View) -> str | None:
     """Only for a photo that yielded little: books that were read but are not in the catalogue are no fault of it."""
     found = view.found
+    if 3 * sum(unknown.unread_script for unknown in found.unknown) > len(found.matches) + len(found.unknown):
+        return _UNREAD_SCRIPT_ADVICE
     made_out = len(found.matches) + sum(bool(unknown.title or unknown.isbn) for unknown in found.unknown)
     if 2 * made_out > len(found.matches) + len(found.unknown) or (found.matches and len(found.unknown) < 3):
         return None

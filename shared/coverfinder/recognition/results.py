@@ -51,6 +51,7 @@ class Unknown:
     row: int = 0  # as for a match
     position: int = 0
     call_number: str | None = None
+    unread_script: bool = False  # it is lettered in a script that cannot be read, such as Thai
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ class Naming:
             return Match(self.book, face.kind, confidence, corners, call_number=face.call_number, text=face.text)
         candidates = [Candidate(one.book, round(one.score, 4)) for one in self.candidates[:_CANDIDATES]]
         unknown = Unknown(corners, face.text, candidates=candidates, kind=face.kind, call_number=face.call_number)
-        return with_proposal(unknown, proposal or propose(face))
+        return with_proposal(replace(unknown, unread_script=face.unread_script), proposal or propose(face))
 
 
 def name_faces(faces: Sequence[Face], titles: TitleIndex) -> list[Naming]:

@@ -8,6 +8,7 @@ from itertools import chain
 
 import numpy as np
 
+from coverfinder.books.spellings import in_usual_form
 from coverfinder.books.titles import UNSPACED, fold, number, split_title, surname
 from coverfinder.recognition.naming.alignment import Spelling
 from coverfinder.recognition.naming.proposals.word_classes import SMALL_WORDS
@@ -17,7 +18,16 @@ LETTER_RARITY = 8.0  # about the perplexity of a letter, given the one before
 _MAX_LETTERS = 80  # of any one field, which also keeps its odds within a float
 _MAX_AUTHORS = 4
 _TERM = re.compile(f"[{UNSPACED}]|[^ {UNSPACED}]+")
-_SHAPES = {ord(letter): ord(alike) for letter, alike in zip("01l5十", "oiis+", strict=True)}
+_SHAPES = {
+    ord(letter): ord(alike)
+    for letters, alikes in (
+        ("01l5十", "oiis+"),
+        ("авекмнорстухі", "abekmhopctyxi"),
+        ("αβεζηικμνορτυχ", "abezhikmnoptyx"),
+        ("一力工口二卜夕八ぁぃぅぇぉっゃゅょ", "ーかえろにとたはあいうえおつやゆよ"),
+    )
+    for letter, alike in zip(letters, alikes, strict=True)
+}
 _FIRST_SYLLABIC = 0x3040  # kana, Han and Hangul follow
 
 
@@ -115,7 +125,7 @@ def wording_of(title: str, authors: tuple[str, ...]) -> Wording:
 def _natural(author: str) -> list[str]:
     """Given names first, and no dates."""
     last, _, first = author.partition("(")[0].partition(",")
-    return [word for word in fold(f"{first} {last}").split() if not word.isdigit()]
+    return [word for word in fold(f"{first} {in_usual_form(last)}").split() if not word.isdigit()]
 
 
 def _terms(words: Sequence[str], start: int) -> tuple[Term, ...]:

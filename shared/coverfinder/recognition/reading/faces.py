@@ -18,6 +18,8 @@ from coverfinder.recognition.reading.labels import with_labels
 from coverfinder.recognition.reading.lettering import Face, Line, best_of, from_top
 from coverfinder.recognition.reading.lines import DOWN, RIGHT, Attempt, LineReader
 from coverfinder.recognition.reading.networks import Networks
+from coverfinder.recognition.reading.scripts.choosing import scripts_shown
+from coverfinder.recognition.reading.scripts.look_alikes import without_look_alikes
 
 IsSettled = Callable[[Face], bool]  # whether enough was read for the caller's purpose
 
@@ -43,10 +45,10 @@ def read_faces(
     """
     is_close = len(quads) <= _CLOSE_UP_BOOKS
     most_lines = _LINES_A_CLOSE_UP if is_close else min(_LINES_A_BOOK, _LINES_A_PHOTO // len(quads) + 1)
-    habit = DOWN + 2 * RIGHT
+    habit, scripts = DOWN + 2 * RIGHT, frozenset[str]()
 
     def book_of(quad: np.ndarray) -> _Book:
-        reader = LineReader(networks, pyramid, axis_of(quad), habit / np.hypot(*habit))
+        reader = LineReader(networks, pyramid, axis_of(quad), habit / np.hypot(*habit), scripts)
         return _Book(reader, quad, most_lines, _CLOSE_UP_PX if is_close else _COVER_PX, is_settled or (lambda _: False))
 
     def small_print(parts: Sequence[np.ndarray]) -> list[list[Line]]:
@@ -58,7 +60,13 @@ def read_faces(
             faces.append(face)
             if clear := [line.box for line in face.lines if line.is_clear and line.box.elongation > 3]:
                 habit = 0.85 * habit + max(clear, key=lambda box: box.length).along
-    return with_labels(faces, small_print)
+        if new := scripts_shown(face.text for face in faces) - scripts:
+            scripts |= new  # and so the books that were in doubt are read again
+            doubted = [place for place, face in enumerate(faces) if not (is_settled and is_settled(face))]
+            books = [book_of(from_top(quads[place])) for place in doubted]
+            for place, face in zip(doubted, in_threads(_Book.read, books, threads=networks.threads), strict=True):
+                faces[place] = face
+    return with_labels(without_look_alikes(faces), small_print)
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +141,11 @@ class _Book:
         boxes = [attempt.box for attempt in attempts if attempt.box.elongation > SQUARISH]
         read = [line.box for line in lines if line.is_clear]
         found, clear = (sum(box.length * box.height for box in some) for some in (boxes, read))
-        return replace(Face.of(self.quad, lines), unread=max(1 - clear / found, 0.0) if found else 0.0)
+        foreign = sum(
+            one.letters.unread_script * one.box.length * one.box.height for one in attempts if one.box in boxes
+        )
+        face = Face.of(self.quad, lines)
+        return replace(face, unread=max(1 - clear / found, 0.0) if found else 0.0, unread_script=foreign > found / 2)
 
     def _stretches(self, lines: Sequence[Line]) -> list[TextBox]:
         width, length = side_lengths(self.quad)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from rapidfuzz import fuzz
 
+from coverfinder.books.scripts import RIGHT_TO_LEFT, script_of
 from coverfinder.books.titles import fold
 from coverfinder.photos.areas import share_inside
 from coverfinder.photos.boxes import TextBox, axis_of, quarter_turn
@@ -28,7 +29,7 @@ class Word:
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    box: TextBox  # runs the way it was read
+    box: TextBox  # runs the way it was read, or against that if the script runs from the right
     words: tuple[Word, ...]
     lattice: Lattice | None = None  # the reader's probabilities; None where only the words are known
 
@@ -40,6 +41,10 @@ class Line:
     def legible_letters(self) -> float:
         """Counted in UTF-8, where a Chinese character is worth three."""
         return sum(len(word.text.encode()) * word.certainty**4 for word in self.words)
+
+    @property
+    def is_right_to_left(self) -> bool:
+        return script_of(self.text) in RIGHT_TO_LEFT
 
     @property
     def is_clear(self) -> bool:
@@ -56,7 +61,8 @@ class Line:
         """A stretch of it, that holds those words."""
         span = end - start
         moved = tuple(replace(w, start=(w.start - start) / span, end=(w.end - start) / span) for w in words)
-        return Line(self.box.part(start, end), moved, self.lattice and self.lattice.between(start, end))
+        box = self.box.part(1 - end, 1 - start) if self.is_right_to_left else self.box.part(start, end)
+        return Line(box, moved, self.lattice and self.lattice.between(start, end))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +74,7 @@ class Face:
     label: tuple[Line, ...] = ()  # the lines of a library's label, which are not among `lines`
     call_number: str | None = None
     unread: float = 0.0  # the share, by area, of what looked like lettering that could not be read clearly
+    unread_script: bool = False  # most of its lettering is in a script that nothing reads
 
     @classmethod
     def from_text(cls, text: str) -> "Face":
@@ -150,7 +157,8 @@ def in_reading_order(lines: Sequence[Line]) -> tuple[Line, ...]:
             ordered += group
             continue
         along = main_direction(group)
-        columns, rows = _widest_gap(group, along), _widest_gap(group, quarter_turn(along))
+        onwards = -along if 2 * sum(line.is_right_to_left for line in group) > len(group) else along
+        columns, rows = _widest_gap(group, onwards), _widest_gap(group, quarter_turn(along))
         _, before, after = columns if columns[0] > rows[0] else rows
         pending += [after, before]
     return tuple(ordered)

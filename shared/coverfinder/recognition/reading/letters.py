@@ -41,6 +41,11 @@ class Letters:
     certainties: np.ndarray  # (len(text),) from 0 to 1
     places: np.ndarray  # (len(text),) each letter's share of the way along the line
     lattice: Lattice
+    unread_script: float = 0.0  # the probability that there are letters, of a script that nothing reads
+
+    @classmethod
+    def none(cls) -> "Letters":
+        return cls("", np.zeros(0), np.zeros(0), Lattice.of_text(""))
 
     @classmethod
     def decoded(cls, probabilities: np.ndarray, alphabet: np.ndarray) -> "Letters":

@@ -34,7 +34,8 @@ class Attempt:
 
     @property
     def merit(self) -> float:
-        return float((self.letters.certainties - _LEGIBLE) @ [letter != " " for letter in self.letters.text])
+        inked = [letter != " " for letter in self.letters.text]
+        return float((self.letters.certainties - _LEGIBLE) @ inked) + self.letters.unread_script
 
     @property
     def is_sure(self) -> bool:
@@ -58,6 +59,7 @@ class LineReader:
     pyramid: Pyramid
     axis: np.ndarray  # from the book's top to its foot
     habit: np.ndarray  # the unit vector along which the photo's other books are lettered
+    scripts: frozenset[str] = frozenset()  # those that the photo has shown, beyond the bundled reader's
 
     def quickly(self, box: TextBox, others: Sequence[Attempt], both_ways: bool = False) -> Attempt:
         """`others` are the book's lines so far, which show which way this one is likely to run."""
@@ -130,7 +132,7 @@ class LineReader:
     def _read(self, box: TextBox, size: tuple[int, int]) -> Attempt:
         height, width_a_height = size
         width = int(np.clip(box.elongation * width_a_height, 32, _MAX_LINE_PX))
-        return Attempt(box, self.networks.read(cropped(self.pyramid, box.quad, (width, height))))
+        return Attempt(box, self.networks.read(cropped(self.pyramid, box.quad, (width, height)), self.scripts))
 
 
 def _best(first: Attempt, other: Attempt) -> Attempt:

@@ -4,6 +4,7 @@ RapidOCR's own pipeline searches the whole photo and pads every line to 320 px o
 book at a time, at sizes of our choosing, is what makes spines both quicker and more legible.
 """
 
+from collections.abc import Collection
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from coverfinder.base.threads import cores
 from coverfinder.photos.boxes import TextBox
 from coverfinder.recognition.reading.letters import Letters
 from coverfinder.recognition.reading.reader_model import Columns, cut_reader, quick_detector
+from coverfinder.recognition.reading.scripts.choosing import heads_suit, in_its_script
 
 LINE_HEIGHT_PX = 48  # at which the reader does best; it takes any multiple of 16
 DETECTION_STRIDE_PX = 32
@@ -36,8 +38,10 @@ class Networks:
         folder = models or _bundled_models()
         self.threads = threads or cores()
         self._detector = _open(quick_detector(path := _model_file(folder, "det")), path)
-        trunk, self._head = cut_reader(path := _model_file(folder, "rec"))
-        self._trunk = _open(trunk, path)
+        self.reader_file = _model_file(folder, "rec")
+        trunk, self._head = cut_reader(self.reader_file)
+        self._trunk = _open(trunk, self.reader_file)
+        self._reads_other_scripts = heads_suit(self.reader_file)
 
     def detect(self, pixels: np.ndarray, scale: float = 1.0) -> list[TextBox]:
         """The lines of text in RGB pixels, enlarged by `scale` for the search."""
@@ -58,9 +62,11 @@ class Networks:
         features, states = _run(self._trunk, line)
         return Columns(features[0, :, 0].T, states[0])
 
-    def read(self, line: np.ndarray) -> Letters:
-        """The trunk runs once. A head for another alphabet reads the same columns, and the best reading is kept."""
-        return self._head.read(self.columns(line))
+    def read(self, line: np.ndarray, expected: Collection[str] = ()) -> Letters:
+        """The trunk runs once. A head for another script reads the same columns. `expected` are the shelf's scripts."""
+        columns = self.columns(line)
+        letters = self._head.read(columns)
+        return in_its_script(columns, letters, expected) if self._reads_other_scripts else letters
 
 
 def _bundled_models() -> Path:

@@ -22,6 +22,8 @@ def propose(face: Face) -> Proposal:
 
 
 def lettering_of(face: Face) -> Lettering:
+    if face.unread_script:
+        return Lettering([], [])
     if not face.has_layout:
         return Lettering.of_text(face.text)
     width, length = (max(float(side), 1.0) for side in side_lengths(face.quad))

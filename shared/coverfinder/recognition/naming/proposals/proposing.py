@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from coverfinder.books.titles import split_title, title_key
 from coverfinder.recognition.naming.proposals.drafts import Draft, drafts_of
+from coverfinder.recognition.naming.proposals.other_scripts import other_script, wording_in
 from coverfinder.recognition.naming.proposals.parsing import Parse, parse_shelf
 from coverfinder.recognition.naming.proposals.people import people_of
 from coverfinder.recognition.naming.proposals.title_signs import title_signs
@@ -25,7 +26,13 @@ class Proposal:
 
 def propose_all(letterings: Sequence[Lettering]) -> list[Proposal]:
     """For books that stand together."""
-    return choose(parse_shelf(letterings), fitted_weights())
+    scripts = list(map(other_script, letterings))
+    tagged = [lettering for lettering, script in zip(letterings, scripts, strict=True) if not script]
+    rest = iter(choose(parse_shelf(tagged), fitted_weights()))
+    return [
+        Proposal(*wording_in(script, one)) if script else next(rest)
+        for one, script in zip(letterings, scripts, strict=True)
+    ]
 
 
 def choose(parses: Sequence[Parse | None], weights: Weights) -> list[Proposal]:

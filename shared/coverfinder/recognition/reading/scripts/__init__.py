@@ -1,0 +1,1 @@
+"""Reading the scripts that the bundled reader lacks, with small heads on its trunk."""

@@ -1,0 +1,93 @@
+"""Reading a line in whichever script it is in."""
+
+import zlib
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from coverfinder.books.scripts import Script, letters_in
+from coverfinder.recognition.reading.letters import Letters
+from coverfinder.recognition.reading.reader_model import Columns
+from coverfinder.recognition.reading.scripts.heads import Head, Weights, script_probabilities
+
+DATA = Path(__file__).with_name("data")
+HEADS = ("cyrillic", "greek", "hangul", "arabic", "hebrew", "vietnamese")
+SCRIPTS = ("own", "unread", *HEADS)  # the bundled reader's, any that nothing reads, and those with a head
+
+_POSSIBLE, _LIKELY, _SURE = 0.1, 0.85, 0.97
+_PLAIN_LETTERS, _PLAIN_CERTAINTY = 5, 0.85
+_LEAST_UNREAD_COLUMNS = 16
+_VIETNAMESE_ONLY = frozenset("ơưƠƯ") | frozenset(map(chr, range(0x1EA0, 0x1EFA)))
+
+
+@cache
+def _weights(name: str) -> Weights:
+    with np.load(DATA / f"{name}.npz") as stored:
+        return {key: array.astype(np.float32) if array.dtype == np.float16 else array for key, array in stored.items()}
+
+
+@cache
+def _head(script: str) -> Head:
+    return Head(script, _weights(script))
+
+
+def checksum(reader: Path) -> int:
+    return zlib.crc32(reader.read_bytes())
+
+
+def heads_suit(reader: Path) -> bool:
+    """They make sense only of the network that they were trained on."""
+    return checksum(reader) == _weights("chooser")["reader"]
+
+
+def in_its_script(columns: Columns, own: Letters, expected: Collection[str] = ()) -> Letters:
+    """`own`, the bundled reader's letters, unless the line is in another script. A head is loaded when first needed.
+
+    Blurs and logos look a little like any script, so one that is not `expected` on this shelf needs plain evidence.
+    """
+    inputs = np.hstack([columns.features, columns.states])
+    chances = dict(zip(SCRIPTS, script_probabilities(_weights("chooser"), inputs).tolist(), strict=True))
+    best, best_score = own, _score(own, chances["own"])
+    for script in HEADS:
+        if chances[script] > (_POSSIBLE if script in expected else _LIKELY):
+            read = _head(script).read(inputs)
+            is_credible = _evidence(read.text, script) > 0 if script in expected else _is_plain(read, script, own)
+            if is_credible and (score := _score(read, chances[script])) > best_score:
+                best, best_score = read, score
+    if best is not own or chances["own"] + chances["vietnamese"] > 1 - _SURE or _is_whole(own, len(inputs) / 5):
+        return best
+    # Foreign, and either upside down or in no script that has a head: the bundled reader's letters are junk.
+    is_unread = chances["unread"] > _LIKELY and len(inputs) >= _LEAST_UNREAD_COLUMNS
+    return replace(Letters.none(), unread_script=chances["unread"] * is_unread)
+
+
+def scripts_shown(texts: Iterable[str]) -> frozenset[str]:
+    """Those with a head that are beyond doubt among a shelf's lines."""
+    text = " ".join(text for text in texts if not text.isascii())
+    return frozenset(script for script in HEADS if _evidence(text, script) >= 2 * _PLAIN_LETTERS)
+
+
+def _score(letters: Letters, chance: float) -> float:
+    return chance * letters.certainty**8
+
+
+def _evidence(text: str, script: str) -> int:
+    """In letters of an alphabet."""
+    if script == "vietnamese":
+        return 3 * sum(letter in _VIETNAMESE_ONLY for letter in text)
+    return letters_in(text, cast(Script, script)) * (2 if script == "hangul" else 1)
+
+
+def _is_plain(read: Letters, script: str, own: Letters) -> bool:
+    letters = len(read.text.replace(" ", ""))
+    enough = _evidence(read.text, script) >= max(_PLAIN_LETTERS, letters / 3)
+    return enough and read.certainty > _PLAIN_CERTAINTY and not _is_whole(own, 0.9 * letters)
+
+
+def _is_whole(own: Letters, least_letters: float) -> bool:
+    """The bundled reader skips the letters that it lacks, and may be sure of the rest."""
+    return own.certainty > _SURE and len(own.text.replace(" ", "")) > least_letters
