@@ -1,0 +1,1 @@
+"""Training the heads that read other scripts from the bundled reader's features."""
