@@ -2,12 +2,19 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from coverfinder.reference.location import changing_reference, downloads_folder
+from coverfinder.base.settings import Settings
+from coverfinder.jobs import workflow
+from coverfinder.jobs.store import JobStore
+from coverfinder.reference.choices import choose, read_choices
+from coverfinder.reference.location import changing_reference, downloaded_bytes, downloads_folder
 from coverfinder.reference.store import LatestReference
 from coverfinder_crawler.reference import downloading
+from coverfinder_worker.running import Attempt
+from coverfinder_worker.tasks import reference as tasks
 from tests.support.commands import run
 from tests.support.dumps import Dumped, DumpServer, dump_path, write_dumps
 from tests.support.open_library import OpenLibraryStandIn
+from tests.support.service import bare_redis
 from tests.support.sites import Reply, Site, redirect
 
 WORKS = [Dumped(f"Winter Garden {n}", ("Ida Pell",), 1, editions=(("", "9780441172719", ""),)) for n in range(300)]
@@ -106,3 +113,21 @@ def test_only_one_process_changes_the_reference(folder, site, server, download):
     with ThreadPoolExecutor(1) as other, changing_reference(folder):
         assert "just now" in other.submit(download).result().stderr
     assert site.requests == []
+
+
+def test_the_job_gives_way_to_one_that_waits_and_then_carries_on(folder, site, server, monkeypatch):
+    for name in ("_TURN_S", "_LOOK_EVERY_S"):
+        monkeypatch.setattr(tasks, name, 0)
+    choose(folder, downloading=True)
+    with bare_redis(folder.root) as redis:
+        jobs = JobStore(redis, lambda *_: None)
+        own, other = jobs.start(tasks.download.name), jobs.start("crawl.lookups")
+
+        def claimed(job):
+            return jobs.change(job.id, lambda job: workflow.claim(job, "crawl:1"), held_by=None)
+
+        assert tasks.download.function(Attempt(site.used_in(Settings(folder)), jobs, claimed(own))) is None
+        assert jobs.get(own.id).waiting and downloaded_bytes(folder) > 0
+        claimed(other)
+        assert tasks.download.function(Attempt(site.used_in(Settings(folder)), jobs, claimed(own))).works == 300
+    assert not read_choices(folder).downloading
