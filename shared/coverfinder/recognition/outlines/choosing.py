@@ -9,7 +9,7 @@ from coverfinder.photos.areas import area, shared_area
 from coverfinder.photos.geometry import side_lengths
 
 _EVIDENT = 0.93
-_SURE = {"spine": 0.65, "cover": 0.6}
+_SURE = {"spine": 0.65, "cover": 0.55}
 _LIKELY = 0.52  # enough for a spine at the end of a row
 _POSSIBLE = 0.38  # and for one that fills a place in a row, or has lettering
 _WHOLE = 0.6  # of the usual length

@@ -1,8 +1,5 @@
 """From a photo to the outline of each book in it, at a scale that suits the books."""
 
-import math
-from itertools import pairwise
-
 import cv2
 import numpy as np
 import onnxruntime
@@ -18,7 +15,6 @@ from coverfinder.recognition.outlines.maps import NETWORK_FILE, Maps
 from coverfinder.recognition.outlines.spines import find_spines
 
 _STEP_PX = 32
-_TILE_PX, _CONTEXT_PX = 1024, 96
 # A picture's size is the side of a square of its area.
 _CLOSE_UP_PX = 208  # a cover is several spines wide, so it is looked for at every size, from this one up
 _GLANCES_PX = (416, 900)  # the second is for a whole wall, whose books the first misses or runs together
@@ -26,6 +22,7 @@ _SIZES_PX = (224, 1400)
 _MAX_SIDE_PX = 4096  # of a panorama
 _BEST_WIDTHS_PX = {"spine": 22, "cover": 130}
 _CONVINCING = {"spine": 0.95, "cover": 0.8}
+_CONVINCING_CLOSE_UP = 0.9
 _CLOSE_UP_SHARE = 0.15  # of the photo
 _THIN_SHARE = 0.35  # the scale suits the thinner books, since a thick one is still found when it is too large
 
@@ -42,56 +39,42 @@ class Outliner:
 
     def find(self, pyramid: Pyramid) -> list[Outline]:
         """In pixels of the full-size photo, surest first."""
-        covers = [outline for outline in self._candidates(pyramid, _CLOSE_UP_PX) if outline.kind == "cover"]
+        # Transposed, for a second opinion: upright, a plain series with numbers at its foot can pass for binders.
+        close_up = self._candidates(pyramid, _CLOSE_UP_PX, transposed=True)
+        close_up = [one for one in close_up if one.kind == "cover" or one.score > _CONVINCING_CLOSE_UP]
         attempts: list[list[Outline]] = []
         for glance in _GLANCES_PX:
-            attempts.append(self._from_a_glance(pyramid, glance, covers))
+            attempts.append(self._from_a_glance(pyramid, glance, close_up))
             if _is_convincing(attempts[-1], pyramid.size):
                 break
         return max(attempts, key=lambda outlines: sum(map(_conviction, outlines)))
 
-    def _from_a_glance(self, pyramid: Pyramid, glance_px: float, covers: list[Outline]) -> list[Outline]:
+    def _from_a_glance(self, pyramid: Pyramid, glance_px: float, close_up: list[Outline]) -> list[Outline]:
         """The books that a glance shows give the scale for a proper look."""
         glanced = self._candidates(pyramid, glance_px)
-        if not (outlines := choose(covers + glanced, [], pyramid.size)):
+        if not (outlines := choose(close_up + glanced, [], pyramid.size)):
             return []
         best_px = float(np.clip(np.sqrt(pyramid.size.prod()) * _best_scale(outlines), *_SIZES_PX))
-        if 0.85 < best_px / glance_px < 1.15:
-            return outlines
-        covers = covers + [outline for outline in glanced if outline.kind == "cover"]
-        return choose(covers + self._candidates(pyramid, best_px), glanced, pyramid.size)
+        looked = glanced if 0.85 < best_px / glance_px < 1.15 else self._candidates(pyramid, best_px)
+        covers = [outline for outline in close_up + glanced if outline.kind == "cover"]
+        return choose(covers + looked, close_up + glanced, pyramid.size) or outlines
 
-    def _candidates(self, pyramid: Pyramid, size_px: float) -> list[Outline]:
+    def _candidates(self, pyramid: Pyramid, size_px: float, transposed: bool = False) -> list[Outline]:
         scale = size_px / np.sqrt(pyramid.size.prod())
         size = np.clip(np.rint(pyramid.size * scale / _STEP_PX).astype(int) * _STEP_PX, _STEP_PX, _MAX_SIDE_PX)
-        maps = self._maps(cv2.resize(pyramid.at(1.15 * scale)[0], tuple(size)))
+        pixels = cv2.resize(pyramid.at(1.15 * scale)[0], tuple(size))
+        maps = self._maps(cv2.transpose(pixels) if transposed else pixels)
         back = (pyramid.size / size).astype(np.float32)
-        found = [Outline(quad * back, "spine", score) for quad, score in find_spines(maps)]
-        return found + [Outline(quad * back, "cover", score) for quad, score in find_covers(maps)]
+
+        def in_photo(quad: np.ndarray, corners: list[int]) -> np.ndarray:
+            return (quad[corners, ::-1] if transposed else quad) * back
+
+        found = [Outline(in_photo(quad, [1, 0, 3, 2]), "spine", score) for quad, score in find_spines(maps)]
+        return found + [Outline(in_photo(quad, [0, 3, 2, 1]), "cover", score) for quad, score in find_covers(maps)]
 
     def _maps(self, pixels: np.ndarray) -> Maps:
-        """Worked out in overlapping tiles, since the network's memory goes by the area."""
-        tiles = [
-            [self._tile(pixels, rows, columns) for columns in _spans(pixels.shape[1])]
-            for rows in _spans(pixels.shape[0])
-        ]
-        spines, covers, shapes = (np.block([[tile[n] for tile in row] for row in tiles]) for n in range(3))
-        return Maps(expit(spines[0]), expit(covers[0]), shapes)
-
-    def _tile(self, pixels: np.ndarray, rows: tuple[int, int], columns: tuple[int, int]) -> list[np.ndarray]:
-        top, left = max(rows[0] - _CONTEXT_PX, 0), max(columns[0] - _CONTEXT_PX, 0)
-        seen = pixels[top : rows[1] + _CONTEXT_PX, left : columns[1] + _CONTEXT_PX]
-        parts = []
-        for (whole,) in self._session.run(None, {"pixels": cv2.dnn.blobFromImage(seen)}):
-            stride = len(seen) // whole.shape[1]
-            (y0, y1), (x0, x1) = np.subtract((rows, columns), [[top], [left]]) // stride
-            parts.append(whole[:, y0:y1, x0:x1])
-        return parts
-
-
-def _spans(length_px: int) -> list[tuple[int, int]]:
-    cuts = np.linspace(0, length_px // _STEP_PX, math.ceil(length_px / _TILE_PX) + 1).round().astype(int) * _STEP_PX
-    return list(pairwise(cuts.tolist()))
+        spines, covers, shapes = self._session.run(None, {"pixels": cv2.dnn.blobFromImage(pixels)})
+        return Maps(expit(spines[0, 0]), expit(covers[0, 0]), shapes[0])
 
 
 def _best_scale(outlines: list[Outline]) -> float:
