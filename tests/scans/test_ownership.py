@@ -55,6 +55,8 @@ def test_each_book_of_a_shelf_is_answered_and_nothing_is_recorded(scanned):
         (cover("The Salt Marshes", "Okoro"), "yes"),
         (cover("The Salt Marshes"), "unsure"),
         (cover("The Salt Marshfs", "Okoro"), "unsure"),
+        (replace(cover("The Salt", "Marshes Okoro"), text="THE SALT MARSHES OKORO"), "unsure"),
+        (cover("The Salt", "Ada Okoro"), "no"),
         (cover("The Salt Marshes", "Paul Fenwick"), "no"),
         (cover("Lanterns", sureness=0.2, isbn=ISBN), "unsure"),
     ],

@@ -106,7 +106,7 @@ def _of_unknown(catalogue: Catalogue, unknown: Unknown) -> Ownership:
         return by_isbn
     answer = Ownership(None, None, "unsure", None, unknown.title, None, [])
     if unknown.title:
-        answer = _by_name(catalogue, unknown.title, unknown.authors)
+        answer = _by_name(catalogue, unknown.title, unknown.authors, unknown.text)
     if unknown.sureness < SURE_PROPOSAL:
         answer = replace(answer, verdict="unsure")
     for candidate in unknown.candidates if answer.book is None else []:
@@ -117,8 +117,8 @@ def _of_unknown(catalogue: Catalogue, unknown: Unknown) -> Ownership:
     return replace(answer, isbn=unknown.isbn)
 
 
-def _by_name(catalogue: Catalogue, title: str, authors: Sequence[str]) -> Ownership:
-    """For a title that is beyond doubt."""
+def _by_name(catalogue: Catalogue, title: str, authors: Sequence[str], text: str = "") -> Ownership:
+    """For a title that is beyond doubt. `text` is all that was read on the book."""
     answer, main = Ownership(None, None, "no", None, title, None, []), split_title(title).main
     on_spines = lettered(catalogue, main)
     ids = [*search(catalogue, Query(main), 0, _SEARCHED).ids, *on_spines.book_ids[:_SEARCHED]]
@@ -130,23 +130,19 @@ def _by_name(catalogue: Catalogue, title: str, authors: Sequence[str]) -> Owners
         is_theirs = share_an_author(authors, book.authors)
         if is_theirs and title_key(book.full_title) == title_key(title) and may_be_one_title(book.full_title, title):
             return replace(answer, verdict="yes", book=book, copies=copies)
-        if answer.book is None and _may_be(book, title, authors):
+        if answer.book is None and _may_be(book, title, authors, text):
             answer = replace(answer, verdict="unsure", book=book, copies=copies)
     for spot in spots_by_id(catalogue, on_spines.doubt_ids[:1]) if answer.book is None else []:
         answer = replace(answer, verdict="unsure", waiting_at=spot.place)
     return answer
 
 
-def _may_be(book: Book, title: str, authors: Sequence[str]) -> bool:
-    """The same title where an author is missing, or a record that jumbles the same words."""
-    own = " ".join([split_title(book.title).main, *book.authors])
-    if not holds_title(own, title):
+def _may_be(book: Book, title: str, authors: Sequence[str], text: str) -> bool:
+    """The same title where an author is missing, one that the proposal cut short, or a jumble of the same words."""
+    main, shown = split_title(book.title).main, " ".join([title, *authors, text])
+    if not holds_title(" ".join([main, *book.authors]), title) or foreign_words(main, shown):
         return False
-    if book.authors and not authors:
-        return not foreign_words(split_title(book.title).main, title)
-    return not foreign_words(own, " ".join([title, *authors])) or (
-        share_an_author(authors, book.authors) and not foreign_words(split_title(book.title).main, title)
-    )
+    return not authors or share_an_author(authors, book.authors) or not foreign_words(" ".join(book.authors), shown)
 
 
 def _is_other_volume(title: str | None, book: Book) -> bool:
