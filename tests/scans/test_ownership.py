@@ -113,3 +113,10 @@ def test_an_isbn_is_resolved_to_its_work_or_else_is_not_sure(owner, tmp_path):
     lookups.answer_lookup(owner.catalogue, asked.id, [lookups.ProposedBook("Lanterns", ["Fenwick"], OTHER_ISBN, None)])
     owner.edit(book.id, isbn=isbn13(5))
     assert verdicts() == ["other_edition", "no"]
+
+
+def test_a_book_owned_by_title_alone_is_owned_unless_the_title_is_anyones(owner):
+    for title in ("The Salt Marshes", "Tides"):
+        owner.add_book(title=title)
+    seen = (cover("The Salt Marshes", "Ada Okoro"), cover("Tides", "Ada Okoro"))
+    assert [answers(owner, one)[0].verdict for one in seen] == ["yes", "unsure"]

@@ -10,7 +10,7 @@ from typing import Literal
 from coverfinder.books.details import Details
 from coverfinder.books.likeness import foreign_words, holds_title, may_be_one_title, share_an_author
 from coverfinder.books.records import Book
-from coverfinder.books.titles import split_title, title_key
+from coverfinder.books.titles import split_title, surname, title_key
 from coverfinder.catalogue.books import editions_of, read_books
 from coverfinder.catalogue.copies import copies_of
 from coverfinder.catalogue.database import Catalogue
@@ -30,6 +30,7 @@ Verdict = Literal["yes", "other_edition", "no", "unsure"]
 
 _WORTH_A_LOOK = 0.15  # a candidate's score
 _SEARCHED = 30
+_TELLING_LETTERS = 12  # a title this long is taken for the book, where its record names no author
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,7 @@ def _by_name(catalogue: Catalogue, title: str, authors: Sequence[str], text: str
         copies = _holdings(catalogue, book.id)[1]
         if not copies or _is_other_volume(title, book):
             continue
-        is_theirs = share_an_author(authors, book.authors)
+        is_theirs = share_an_author(authors, book.authors) if book.authors else len(main) >= _TELLING_LETTERS
         if is_theirs and title_key(book.full_title) == title_key(title) and may_be_one_title(book.full_title, title):
             return replace(answer, verdict="yes", book=book, copies=copies)
         if answer.book is None and _may_be(book, title, authors, text):
@@ -142,7 +143,7 @@ def _may_be(book: Book, title: str, authors: Sequence[str], text: str) -> bool:
     main, shown = split_title(book.title).main, " ".join([title, *authors, text])
     if not holds_title(" ".join([main, *book.authors]), title) or foreign_words(main, shown):
         return False
-    return not authors or share_an_author(authors, book.authors) or not foreign_words(" ".join(book.authors), shown)
+    return not (authors and book.authors) or any(not foreign_words(surname(name), shown) for name in book.authors)
 
 
 def _is_other_volume(title: str | None, book: Book) -> bool:

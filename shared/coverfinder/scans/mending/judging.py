@@ -99,7 +99,10 @@ def _proposed_again(doubt: OpenDoubt, evidence: Evidence) -> Observation:
     own = _proposal_of(observed)
     offers = [own]
     if observed.title and observed.text and not observed.sureness and doubt.fresh:  # of the first release
-        offers.append(own := propose_from_text(observed.text))
+        again = propose_from_text(observed.text)
+        if fold(again.title or "") == fold(observed.title) or only_tidies(own, again):
+            offers.append(again)
+        own = again
     if evidence.reference and evidence.is_new_reference:
         if observed.isbn and (work := evidence.reference.with_isbn(observed.isbn)):
             offers.append(ReferenceProposal.of_isbn(work))
@@ -119,7 +122,7 @@ def _by_barcode(record: ScannedRecord, evidence: Evidence) -> Absorption | Renam
     work = evidence.reference.with_isbn(isbn) if evidence.reference else None
     if work and (record.origins.get("title") != "reference" or not held.isbn):
         return Renaming(record, Details(work.full_title, work.authors, isbn, year=work.year), "reference")
-    if held.isbn:
+    if held.isbn or holder:
         return None
     return Renaming(record, replace(held, isbn=isbn), record.origins.get("title", "read"))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from coverfinder.base.progress import Progress, unreported
 from coverfinder.catalogue.changes import changed_books
@@ -40,17 +41,16 @@ class Mended:
 def is_due(catalogue: Catalogue) -> bool:
     """Whether `mend` has anything to look at, with the index as it is."""
     store = Store(catalogue.folder.index)
-    mark, last = _mark(store.generation(store.manifest()).revision, _reference(catalogue)), cases.read_mark(catalogue)
-    if not cases.has_cases(catalogue):
-        return mark.reference != last.reference
-    return mark != last or bool(cases.unjudged_sightings(catalogue))
+    mark = _mark(catalogue, store.generation(store.manifest()).revision, _reference(catalogue))
+    return mark != cases.read_mark(catalogue) or bool(mark.revision and cases.unjudged_sightings(catalogue))
 
 
 def mend(catalogue: Catalogue, progress: Progress = unreported, *, only_fresh: bool = False) -> Mended:
     """One entry in the history. Books count once they are in the index. `only_fresh` looks at new sightings alone."""
     store, reference = Store(catalogue.folder.index), _reference(catalogue)
     generation = store.generation(store.manifest())
-    mark, mendings = _mark(generation.revision, reference), []
+    mark = _mark(catalogue, generation.revision, reference)
+    mendings: list[Mending] = []
     with catalogue.snapshot():
         last, unjudged = cases.read_mark(catalogue), cases.unjudged_sightings(catalogue)
         records = cases.scanned_records(catalogue, only_fresh=only_fresh)
@@ -67,10 +67,11 @@ def mend(catalogue: Catalogue, progress: Progress = unreported, *, only_fresh: b
             reference,
             mark.reference != last.reference,
         )
-        for done, case in enumerate([*records, *doubts]):
+        judged = chain((judge_record(one, evidence) for one in records), (judge_doubt(one, evidence) for one in doubts))
+        for done, mending in enumerate(judged):
             progress(_STAGE, done, len(records) + len(doubts))
-            mending = judge_doubt(case, evidence) if isinstance(case, cases.OpenDoubt) else judge_record(case, evidence)
-            mendings += [mending] if mending else []
+            if mending:
+                mendings.append(mending)
     mended = _apply(catalogue, mendings, progress)
     with catalogue.transaction():
         for rereading in (one for one in mendings if isinstance(one, Rereading)):
@@ -106,5 +107,7 @@ def _reference(catalogue: Catalogue) -> Reference | None:
     return LatestReference(catalogue.folder).get()
 
 
-def _mark(revision: str, reference: Reference | None) -> Mark:
-    return Mark(revision, f"{reference.summary.built_at} {reference.summary.works}" if reference else "")
+def _mark(catalogue: Catalogue, revision: str, reference: Reference | None) -> Mark:
+    """While there is nothing to mend, no revision is followed, so that edits start no pass."""
+    built = f"{reference.summary.built_at} {reference.summary.works}" if reference else ""
+    return Mark(revision if cases.has_cases(catalogue) else "", built)
