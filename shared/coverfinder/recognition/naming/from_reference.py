@@ -39,7 +39,7 @@ ISBN_SURENESS = 0.99  # publishers have been known to use a number twice
 
 # The fitted odds are understated by this much. Who has a reference expects a catalogue that needs no checking, so the
 # sureness that lets a tenth of the spine's own proposals be wrong should let through only three in a hundred here.
-_CAUTION = 0.45
+_CAUTION = 0.5
 _LEAST_CHANCE = 0.1
 _RETITLING = 0.5  # the least probability of a title that is given without its author
 _WITH_AUTHOR_AS_READ, _WITHOUT_AUTHOR = 0.85, 0.75  # what such a record is worth to its owner, beside a whole one
