@@ -33,10 +33,3 @@ class Pyramid:
             size = np.maximum(np.rint(self.size * scale), 1).astype(int)
             pixels = cv2.resize(pixels, tuple(size), interpolation=cv2.INTER_AREA)
         return pixels, pixels.shape[1] / self.size[0]
-
-
-def evenly_lit(pixels: np.ndarray) -> np.ndarray:
-    """With the contrast of dim corners and dark spines raised."""
-    planes = list(cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb)))
-    planes[0] = cv2.createCLAHE(2.5, (6, 6)).apply(planes[0])
-    return cv2.cvtColor(cv2.merge(planes), cv2.COLOR_YCrCb2RGB)

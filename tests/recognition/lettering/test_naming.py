@@ -157,6 +157,16 @@ def test_a_title_that_other_words_outshine_may_be_only_the_series(titles):
     assert judge(spine_of(("DUNE", 30), ("HOUSE OF SAND", 70), "FRANK HERBERT"), titles).probability < SURE
 
 
+def test_a_tiny_title_needs_a_word_of_its_own_and_to_be_sure_its_author(tmp_path):
+    titles = index_of(books_of([("Ice (Iceberg Tales, Book 5)", "Imogen Thackeray")]), tmp_path)
+    assert judge(spine_of("IMOGEN THACKERAY", "ICEB/ERG TALES"), titles).book is None
+    assert (
+        judge(spine_of("ICE"), titles).probability
+        < SURE
+        < judge(spine_of("ICE", "IMOGEN THACKERAY"), titles).probability
+    )
+
+
 def test_an_authors_name_beside_their_title_is_no_second_book(tmp_path):
     books = books_of([("The Salt Marsh Diaries", "Imogen Thackeray"), ("Thackeray", "Imogen Thackeray")])
     lines = [line_at("IMOGEN THACKERAY", 140, 50, 40), line_at("THE SALT MARSH DIARIES", 60, 50, 40)]

@@ -55,3 +55,8 @@ def test_a_view_that_reads_more_overrules_a_wrong_name(together):
 def test_a_book_is_outlined_in_a_view_that_missed_it_unless_it_is_out_of_frame(together):
     found = together([spine_of("DUNE", "FRANK HERBERT", x=500)], [], [])
     assert named(found) == [[(BOOKS[1], 500)], [(BOOKS[1], 800)], []]
+
+
+def test_a_view_that_reads_long_nonsense_takes_no_name_away(together):
+    garbled = spine_of("WVNNMIOUN RXZQUE", "IHMMNVRT ODDLOXW", x=400, certainty=0.9)
+    assert named(together([spine_of("DUNE", "FRANK HERBERT")], [garbled])) == [[(BOOKS[1], x)] for x in (100, 400)]

@@ -78,6 +78,7 @@ class Comparison:
         ]
         self.title_found = [self._found(term) for term in wording.title]
         self._title_words = self._words_of([t for t, f in zip(wording.title, self.title_found, strict=True) if f > 0.3])
+        self.is_inside_word = any(worth(word.text) > wording.title_letters for word in self._title_words)
         self._size = max((word.size for word in self._title_words), default=math.inf)
         self._left = {
             word: sum(self._owners[column] < 0 for column in word.columns) / len(word.columns)

@@ -26,6 +26,7 @@ class Fit:
     features: Features
     score: float  # the log-likelihood ratio of all its letters that were found
     title_found: Sequence[float]  # from 0 to 1 for each term of `wording.title`
+    is_inside_word: bool  # the whole title is only part of a word that was read
 
     @property
     def log_odds(self) -> float:
@@ -51,4 +52,4 @@ class Fit:
 def fit(transcript: Transcript, title: str, authors: Sequence[str]) -> Fit:
     wording = wording_of(title, tuple(authors))
     comparison = Comparison(transcript, wording)
-    return Fit(wording, comparison.features(), comparison.score, comparison.title_found)
+    return Fit(wording, comparison.features(), comparison.score, comparison.title_found, comparison.is_inside_word)

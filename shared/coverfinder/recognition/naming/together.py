@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from coverfinder.books.records import Book
 from coverfinder.index.title_index import TitleIndex
 from coverfinder.photos.areas import overlap
 from coverfinder.photos.boxes import TextBox, axis_of, quarter_turn
@@ -13,7 +14,7 @@ from coverfinder.photos.geometry import project
 from coverfinder.recognition.naming.choosing import Naming
 from coverfinder.recognition.naming.recutting import Piece
 from coverfinder.recognition.naming.sources import CatalogueSource
-from coverfinder.recognition.naming.weighing import among_neighbours
+from coverfinder.recognition.naming.weighing import Weighed, among_neighbours
 from coverfinder.recognition.reading.lettering import Face, best_of
 from coverfinder.recognition.results import Candidate
 
@@ -22,7 +23,6 @@ NamingByView = dict[int, Naming]  # of one book, by view
 
 _MIN_OVERLAP = 0.4
 _PLAUSIBLE = 0.25
-_TELLING_LETTERS = 3
 
 
 def combine(views: Sequence[Sequence[Naming]], titles: TitleIndex, homography: Homographies) -> list[NamingByView]:
@@ -33,7 +33,7 @@ def combine(views: Sequence[Sequence[Naming]], titles: TitleIndex, homography: H
     combined = []
     for namings, piece, found in zip(books, pooled, weighed, strict=True):
         if len(namings) > 1:
-            candidates = _fused(list(namings.values()), Naming.of(piece.face, found))
+            candidates = _fused(list(namings.values()), piece.face, found)
             namings = {
                 view: Naming(replace(piece.face, quad=own.face.quad), candidates) for view, own in namings.items()
             }
@@ -75,19 +75,19 @@ def _pool(namings: NamingByView, homography: Homographies) -> Face:
     return replace(Face.of(quad, lines), label=labelled.label, call_number=labelled.call_number)
 
 
-def _fused(views: Sequence[Naming], pooled: Naming) -> list[Candidate]:
-    """The verdict that is surest of a book stands, so that more views never lose a name by reading less.
+def _fused(views: Sequence[Naming], pooled: Face, weighed: Sequence[Weighed[Book]]) -> list[Candidate]:
+    """The verdict that is surest of a book stands, so that more views never lose a name by reading worse.
 
-    Only what the pooled lines add can take a view's name away: another author or volume, or a title that runs on.
+    Only what the others add can take a view's name away: another author or volume, or a title that runs on.
     """
-    fits = {candidate.book.work_id: candidate.score for candidate in pooled.candidates}
+    refuted = {
+        one.listing.work
+        for one in weighed
+        if one.probability < _PLAUSIBLE and (one.fit.contradicts or one.fit.features.title_share > 0.7)
+    }
     upheld = [
         view
         for view in views
-        if view.book
-        and (
-            fits.get(view.book.work_id, 0) > _PLAUSIBLE
-            or pooled.face.legible_letters < view.face.legible_letters + _TELLING_LETTERS
-        )
+        if view.book and not (view.book.work_id in refuted and pooled.legible_letters > view.face.legible_letters)
     ]
-    return max(pooled, *upheld, key=lambda naming: naming.probability).candidates if upheld else pooled.candidates
+    return max([Naming.of(pooled, weighed), *upheld], key=lambda naming: naming.probability).candidates

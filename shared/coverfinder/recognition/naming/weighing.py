@@ -94,7 +94,7 @@ def _ceiling(fit: Fit, setting: Setting) -> float:
     """What no prior and no neighbour may outweigh."""
     x, wording = fit.features, fit.wording
     is_scrap = x.title_share < 0.7 and x.title_evidence + x.subtitle < _LEAST_EVIDENCE
-    is_scrap |= wording.title_letters < 5 and x.word_runs_on > 0
+    is_scrap |= wording.title_letters < 5 and fit.is_inside_word
     is_scrap |= setting.named_elsewhere > 0.4 and x.surname < 0.4  # of a title that another book shows in full
     is_about_them = x.title_is_name > 0.5 and wording.subtitle and not x.subtitle  # and the face is by them
     if fit.contradicts or (x.line_runs_on > 0.9 and x.phrase_runs_on < 1):  # by a word or two: more is a subtitle
@@ -102,7 +102,11 @@ def _ceiling(fit: Fit, setting: Setting) -> float:
     if x.volume_unseen or is_scrap or is_about_them:
         return _NEVER_A_NAME
     is_doubtful = x.title_share < 0.7 or x.other_author > 0.4 or x.volume_unlisted > 0 or x.line_runs_on > 0.8
-    is_doubtful |= wording.is_byline or x.number_left > 0.5 or (x.explained < 0.6 and x.surname < 0.4)
+    is_doubtful |= (
+        wording.is_byline
+        or x.number_left > 0.5
+        or (x.surname < 0.4 and (x.explained < 0.6 or wording.title_letters < 6))
+    )
     is_doubtful |= x.large_words_left > 0.8  # the listed title may be only the name of the series
     return _NEVER_SURE if is_doubtful else math.inf
 
