@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,6 +10,8 @@ import click
 from benchmarks.everything.libraries import Library
 from benchmarks.everything.stopwatch import Stopwatch
 from coverfinder.commands.main import main
+from tests.support.dumps import Dumped, DumpServer, write_dumps
+from tests.support.open_library import OpenLibraryStandIn
 from tests.support.service import Service
 
 
@@ -44,6 +47,17 @@ def time_all(library: Library, watch: Stopwatch) -> set[str]:
     for words in ("sources list", "sources change 1 --off", "sources remove 1", "sources nightly 04:00"):
         run(words)
     run("sources open-library")
+
+    for words in ("history", "undo", "redo", "duplicates"):
+        run(words)
+    run("reference build", library.data / "dumps", of="39,000 works")
+    run("reference status")
+    run("reference remove")
+    with OpenLibraryStandIn() as stand_in:
+        DumpServer(stand_in, write_dumps(scratch / "dumps", [Dumped("Winter Garden", ("Ida Pell",), 1)]))
+        fresh = Service(scratch / "fresh", env=stand_in.env)
+        for words in ("init", "reference download --yes"):
+            assert watch.time(words, partial(fresh.run, *words.split())).returncode == 0
 
     run("doctor")
     run("token")

@@ -11,6 +11,7 @@ from benchmarks.everything.libraries import Library
 from benchmarks.everything.stopwatch import Stopwatch
 from coverfinder.jobs.broker import QUEUES, connect
 from coverfinder.jobs.store import JobStore
+from tests.support.dumps import Dumped, DumpServer, write_dumps
 from tests.support.open_library import OpenLibraryStandIn
 from tests.support.service import Service, until
 
@@ -21,8 +22,9 @@ _READS = (
     *("/api/places", "/api/places/1", "/api/scans", "/api/scans?open=true", "/api/scans/1", "/api/spots/1"),
     *("/api/photos/1", "/api/crops/1", "/api/review", "/api/review?place=1", "/api/changes", "/api/changes?place=1"),
     *("/api/owned?isbn=9780441172696", "/api/sources", "/api/open-library", "/api/sample", "/api/sample/photo"),
-    *("/api/export.csv", "/api/export.html"),
+    *("/api/export.csv", "/api/export.html", "/api/history", "/api/duplicates", "/api/books?filter=unchecked"),
 )
+_WORKS = [Dumped(f"Winter Garden {n}", ("Ida Pell",), editions=(("", "9780441172719", ""),)) for n in range(300)]
 _ID = re.compile(r"(?<=/)(?:\d+|[0-9a-f]{32}|\{\w+\})(?=/|$)")
 
 
@@ -65,7 +67,9 @@ def time_all(library: Library, watch: Stopwatch) -> set[str]:
         for path in _READS:
             call(f"GET {path}", repeats=3 if "export" in path else 7)
         call("GET /api/backup")
-        for journey in (_looking, _scanning, _reviewing, _editing, _adding, _crawling):
+        call("GET /api/backup/check")
+        DumpServer(stand_in, write_dumps(library.scratch / "dumps", _WORKS))
+        for journey in (_looking, _scanning, _reviewing, _editing, _adding, _crawling, _referring):
             journey(call, library)
         paths = service.get("/api/openapi.json").json()["paths"]
     offered = {(method.upper(), _ID.sub("N", path)) for path in paths for method in paths[path]}
@@ -131,7 +135,12 @@ def _editing(call: Caller, library: Library) -> None:
     call("POST /api/books/edit", "a tenth of them", json={"ids": ids, "changes": {"tags": ["sale"]}})
     call("POST /api/books/move", "a tenth of them", json={"ids": ids, "place": "Loft"})
     call("POST /api/books/merge", "2 or 20", json={"ids": ids[: 2 * library.size.inputs]})
+    call("POST /api/books/check", "a tenth of them", json={"ids": ids})
+    call("POST /api/duplicates/apart", json={"ids": [2, 3]})
     call("POST /api/books/delete", "a tenth of them", json={"ids": ids})
+    entry = call("POST /api/history/undo", "that deletion", json={})["entry"]["id"]
+    call(f"GET /api/history/{entry}")
+    call("POST /api/history/redo", "that deletion", json={})
 
 
 def _adding(call: Caller, library: Library) -> None:
@@ -155,3 +164,13 @@ def _crawling(call: Caller, library: Library) -> None:
     call("PUT /api/open-library", json={"enabled": True})
     lookup = call("POST /api/open-library/lookups", json={"title": "Middlemarch"})["id"]
     call(f"GET /api/open-library/lookups/{lookup}")
+
+
+def _referring(call: Caller, library: Library) -> None:
+    call("PUT /api/open-library", json={"enabled": False})
+    call("DELETE /api/reference/offer")
+    call("POST /api/reference/download", "300 works", json={"editions": True})
+    for path in ("", "/completions?q=winter", "/isbns/9780441172719"):
+        call(f"GET /api/reference{path}", repeats=7)
+    call("DELETE /api/reference/download")
+    call("DELETE /api/reference")
