@@ -15,7 +15,7 @@ from tests.support.readings import accept, add_list, read, record, shelf, spots
 JUNK = (
     read("LANTERMS", "Lanterms"),
     read("OKORO THESALTMARSHES", "Okoro Thesaltmarshes"),
-    read("Ingrid Vance HARROWGATE", "Ingrid Vance", "Harrowgate"),
+    read("Ingrid Vance HARROWGATE PR 76 V36", "Ingrid Vance", "Harrowgate"),
 )
 TRUE = [("Lanterns", "Paul Fenwick"), ("The Salt Marshes", "Ada Okoro"), ("Harrowgate", "Ingrid Vance")]
 ROWS = [",".join(book) for book in TRUE]

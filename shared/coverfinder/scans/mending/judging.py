@@ -27,6 +27,7 @@ from coverfinder.scans.store.sightings import Observation
 
 _CANDIDATES = 3
 _LEAST_SCORE = 0.05
+_NEARLY_SURE = 0.85
 _USUAL_CATALOGUE = 17_000  # that the naming step's weights were fitted for
 _MAX_PRIOR = 1.5  # log-odds that a short list gains over that one
 
@@ -140,9 +141,16 @@ def _by_catalogue(record: ScannedRecord, evidence: Evidence) -> Absorption | Non
         if len({book.work_id for book in slips}) == 1 and not foreign_words(record.details.title, text):
             return Absorption(record, slips[0].id)
         for best in _weighed(text, books, evidence)[:1]:
-            if best.probability >= SURE and is_reading_of(best, text, _own_proposal(record)):
+            if _is_beyond_doubt(best) and is_reading_of(best, text, _own_proposal(record)):
                 return Absorption(record, best.listing.record.id) if _allows(record, best.listing.authors) else None
     return None
+
+
+def _is_beyond_doubt(one: Weighed[Book]) -> bool:
+    """A stray number, as on a library label, keeps naming just short of sure. Whole title and author outweigh it."""
+    seen = one.fit.features
+    is_whole = seen.title_share > 0.9 and seen.surname > 0.4 and not seen.volume_unlisted
+    return one.probability >= (_NEARLY_SURE if is_whole else SURE)
 
 
 def _by_reference(record: ScannedRecord, evidence: Evidence) -> Renaming | None:
