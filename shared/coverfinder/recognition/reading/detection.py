@@ -15,6 +15,7 @@ SQUARISH = 1.5  # a shorter box does not show which way it runs
 
 _MARGIN, _WIDE_MARGIN = 0.08, 0.16  # of the width, on each side: outlines are not exact
 _MAX_ENLARGEMENT = 2.5
+_MAX_PIXELS = 350_000  # the detector takes 350 bytes for each
 _TILE_PX = 96
 _STEPS_A_WIDTH = 16
 _BUSY_STEP = 9  # grey levels from one step to the next
@@ -38,6 +39,7 @@ def find_lines(
     photo_from_book = cv2.getPerspectiveTransform(rectangle(length, width), quad.astype(np.float32))
     window = project(photo_from_book, rectangle(length + 2 * margin, width + 2 * margin) - margin)
     wanted = np.array(side_lengths(window)) * min(length_px / length, _MAX_ENLARGEMENT)
+    wanted *= min(np.sqrt(_MAX_PIXELS / wanted.prod()), 1)
     size = tuple(np.maximum(np.ceil(wanted / DETECTION_STRIDE_PX - 0.25), 1).astype(int) * DETECTION_STRIDE_PX)
     photo_from_crop = cv2.getPerspectiveTransform(rectangle(*size), window)
     book = quad.astype(np.float32)

@@ -4,7 +4,9 @@ RapidOCR's own pipeline searches the whole photo and pads every line to 320 px o
 book at a time, at sizes of our choosing, is what makes spines both quicker and more legible.
 """
 
+import threading
 from collections.abc import Collection
+from contextlib import nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -26,6 +28,7 @@ DETECTION_STRIDE_PX = 32
 _TEXT_PROBABILITY = 0.3
 _MIN_BOX_PROBABILITY = 0.45
 _UNCLIP_RATIO = 1.6
+_LARGE_PIXELS = 120_000  # pictures of more are searched one at a time, since memory goes by the area
 
 
 class Networks:
@@ -37,6 +40,7 @@ class Networks:
     def __init__(self, models: Path | None = None, threads: int | None = None) -> None:
         folder = models or _bundled_models()
         self.threads = threads or cores()
+        self._searching_large = threading.Lock()
         self._detector = _open(quick_detector(path := _model_file(folder, "det")), path)
         self.reader_file = _model_file(folder, "rec")
         trunk, self._head = cut_reader(self.reader_file)
@@ -47,7 +51,8 @@ class Networks:
         """The lines of text in RGB pixels, enlarged by `scale` for the search."""
         size = np.array(pixels.shape[1::-1])
         seen = np.maximum(np.round(size * scale / DETECTION_STRIDE_PX), 1).astype(int) * DETECTION_STRIDE_PX
-        probability = _run(self._detector, cv2.resize(pixels, tuple(seen), interpolation=cv2.INTER_LINEAR))[0][0, 0]
+        with self._searching_large if seen.prod() > _LARGE_PIXELS else nullcontext():
+            probability = _run(self._detector, cv2.resize(pixels, tuple(seen), interpolation=cv2.INTER_LINEAR))[0][0, 0]
         mask = (probability > _TEXT_PROBABILITY).view(np.uint8)
         boxes = []
         for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
