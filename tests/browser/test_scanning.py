@@ -44,7 +44,10 @@ def test_from_an_empty_library_to_a_stocktake_and_an_export(phone, service, save
     while "All books are named" not in phone.text():  # whichever of them are sure
         phone.press("a")
         phone.press(Keys.ENTER)
+    until(lambda: not doubts(service), "the answers to arrive")
     phone.tap("Back to the scan")
+    phone.sees("Finish")
+    phone.no_longer_sees("to go")  # the photo's job may still be indexing
     phone.tap("Finish")
     phone.sees("Scan again")
     assert [fold(title) for title in phone.texts(".item strong")] == [fold(book.title) for book in SHELF]
