@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from coverfinder.photos.areas import overlap
 from coverfinder.photos.encoding import as_jpeg
@@ -62,6 +62,19 @@ def test_a_spine_without_lettering_is_outlined_and_a_glimpse_of_the_next_shelf_i
     ImageDraw.Draw(case.image).polygon(case.corners[3], (60, 110, 90), (20, 30, 25), 2)
     cut = round(np.array(case.corners[7:])[..., 1].min() + 90)
     assert_found(find(case.image.crop((0, 0, 800, cut))), case.corners[:7], 0.7)
+
+
+def test_a_plain_series_with_numbers_at_its_foot_is_not_taken_for_binders(find):
+    image, font = Image.new("RGB", (700, 1000), (70, 55, 45)), ImageFont.load_default(56)
+    corners = []
+    for number in range(5):
+        spine = Image.new("RGB", (800, 96), (240, 240, 238))
+        ImageDraw.Draw(spine).text((30, 48), "SKY PIRATES", "black", font, "lm", stroke_width=1)
+        spine = spine.rotate(-90, expand=True)
+        ImageDraw.Draw(spine).text((48, 720), str(number + 4), "black", font, "mm", stroke_width=1)
+        image.paste(spine, (x := 100 + 100 * number, 120))
+        corners.append([(x, 120), (x + 96, 120), (x + 96, 920), (x, 920)])
+    assert_found(find(image), corners)
 
 
 @pytest.mark.parametrize("size", [(1, 1), (30000, 2), (2, 3000), (640, 480)])

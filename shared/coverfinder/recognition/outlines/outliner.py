@@ -22,7 +22,7 @@ _SIZES_PX = (224, 1400)
 _MAX_SIDE_PX = 4096  # of a panorama
 _BEST_WIDTHS_PX = {"spine": 22, "cover": 130}
 _CONVINCING = {"spine": 0.95, "cover": 0.8}
-_CONVINCING_CLOSE_UP = 0.9
+_THINNEST_CLOSE_UP_PX = 14  # thinner spines run together at that size
 _CLOSE_UP_SHARE = 0.15  # of the photo
 _THIN_SHARE = 0.35  # the scale suits the thinner books, since a thick one is still found when it is too large
 
@@ -41,7 +41,8 @@ class Outliner:
         """In pixels of the full-size photo, surest first."""
         # Transposed, for a second opinion: upright, a plain series with numbers at its foot can pass for binders.
         close_up = self._candidates(pyramid, _CLOSE_UP_PX, transposed=True)
-        close_up = [one for one in close_up if one.kind == "cover" or one.score > _CONVINCING_CLOSE_UP]
+        thinnest = _THINNEST_CLOSE_UP_PX * np.sqrt(pyramid.size.prod()) / _CLOSE_UP_PX
+        close_up = [one for one in close_up if min(side_lengths(one.quad)) > thinnest]
         attempts: list[list[Outline]] = []
         for glance in _GLANCES_PX:
             attempts.append(self._from_a_glance(pyramid, glance, close_up))
