@@ -53,11 +53,11 @@ class Outliner:
     def _from_a_glance(self, pyramid: Pyramid, glance_px: float, close_up: list[Outline]) -> list[Outline]:
         """The books that a glance shows give the scale for a proper look."""
         glanced = self._candidates(pyramid, glance_px)
-        if not (outlines := choose(close_up + glanced, [], pyramid.size)):
+        covers = [outline for outline in close_up + glanced if outline.kind == "cover"]
+        if not (outlines := choose(covers + glanced, close_up, pyramid.size) or choose(close_up, [], pyramid.size)):
             return []
         best_px = float(np.clip(np.sqrt(pyramid.size.prod()) * _best_scale(outlines), *_SIZES_PX))
         looked = glanced if 0.85 < best_px / glance_px < 1.15 else self._candidates(pyramid, best_px)
-        covers = [outline for outline in close_up + glanced if outline.kind == "cover"]
         return choose(covers + looked, close_up + glanced, pyramid.size) or outlines
 
     def _candidates(self, pyramid: Pyramid, size_px: float, transposed: bool = False) -> list[Outline]:
