@@ -38,11 +38,10 @@ def main(packages: Path, work: Path, seed: int) -> None:
     networks = Networks(threads=1)
     typefaces = [typeface for typeface in find_typefaces(packages) if not typeface.is_kept_back]
     kept = partial(kept_lines, typefaces=typefaces, networks=networks, folder=work, seed=seed)
-    for script, (files, width, epochs) in SCHOOLING.items():
+    for script, (files, width, epochs, mixed_files) in SCHOOLING.items():
         click.echo(script)
-        np.savez(
-            DATA / f"{script}.npz", allow_pickle=False, **fit_head(script, kept(script, files), width, epochs, seed)
-        )
+        lines = kept(script, files) + kept(f"{script}+latin", mixed_files)
+        np.savez(DATA / f"{script}.npz", allow_pickle=False, **fit_head(script, lines, width, epochs, seed))
     chooser = fit_chooser(chooser_lines(kept), CHOOSER_EPOCHS, seed)
     np.savez(DATA / "chooser.npz", allow_pickle=False, reader=checksum(networks.reader_file), **chooser)
 

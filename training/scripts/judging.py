@@ -12,6 +12,7 @@ import numpy as np
 from coverfinder.books.records import Book
 from coverfinder.books.titles import fold
 from coverfinder.index.title_index import TitleIndex, write_titles
+from coverfinder.photos.photo import Photo
 from coverfinder.recognition.by_lettering import SpineRecogniser
 from coverfinder.recognition.results import SURE_PROPOSAL
 from training.scripts import printing, texts
@@ -46,7 +47,7 @@ def judged(
         for number in range(shelves):
             listed, unlisted = books[number:_LISTED:shelves][:_ON_A_SHELF], books[_LISTED + number :: shelves]
             photo = shelf_photo([_inks(book, script, case, random) for book in listed + unlisted], random)
-            found = recogniser.name(recogniser.read(photo, titles=titles), titles)
+            found = recogniser.name(recogniser.read(Photo(photo), titles=titles), titles)
             named = {match.book for match in found.matches}
             right = [fold(one.title or "") in {fold(book.title) for book in listed + unlisted} for one in found.unknown]
             sure = [

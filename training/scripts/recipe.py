@@ -1,4 +1,4 @@
-"""How much each network is given. All of it takes about twenty minutes on one core."""
+"""How much each network is given. All of it takes about ten minutes on one core."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,15 +11,16 @@ class Schooling(NamedTuple):
     files: int  # of drawn lines
     width: int
     epochs: int
+    mixed_files: int = 0  # of lines that also have a Latin word
 
 
 SCHOOLING = {
-    "cyrillic": Schooling(5, 160, 6),
-    "greek": Schooling(2, 128, 6),
-    "hangul": Schooling(14, 256, 7),
-    "arabic": Schooling(4, 160, 8),
-    "hebrew": Schooling(2, 128, 8),
-    "vietnamese": Schooling(2, 128, 7),
+    "cyrillic": Schooling(3, 160, 5, mixed_files=1),
+    "greek": Schooling(1, 128, 8),
+    "hangul": Schooling(10, 224, 4),
+    "arabic": Schooling(5, 160, 6),
+    "hebrew": Schooling(1, 128, 8),
+    "vietnamese": Schooling(1, 128, 8),
 }
 CHOOSER_EPOCHS = 4
 _CHOOSER_FILES = {"cyrillic": 2, "hangul": 2}

@@ -8,13 +8,12 @@ import numpy as np
 from PIL import Image
 
 from coverfinder.photos.encoding import as_jpeg
-from coverfinder.photos.photo import Photo
 
 _HEIGHT_PX, _MARGIN_PX = 900, 60
 
 
-def shelf_photo(books: Sequence[tuple[np.ndarray, np.ndarray]], random: Random) -> Photo:
-    """Each book is the ink of its title and that of its author, as level lines. They are lettered downwards."""
+def shelf_photo(books: Sequence[tuple[np.ndarray, np.ndarray]], random: Random) -> bytes:
+    """A JPEG. Each book is the ink of its title and that of its author, as level lines. They are lettered downwards."""
     spines = [_spine(title, author, random) for title, author in books]
     pixels = np.full(
         (_HEIGHT_PX, sum(spine.shape[1] + 2 for spine in spines) + 2 * _MARGIN_PX, 3), (38, 28, 22), np.uint8
@@ -26,7 +25,7 @@ def shelf_photo(books: Sequence[tuple[np.ndarray, np.ndarray]], random: Random) 
         left += spine.shape[1] + 2
     grain = np.random.default_rng(random.getrandbits(32)).normal(0, 4, (*pixels.shape[:2], 1))
     seen = np.clip(cv2.GaussianBlur(pixels, (0, 0), 0.9) + grain, 0, 255).astype(np.uint8)
-    return Photo(as_jpeg(Image.fromarray(seen)), "shelf.jpg")
+    return as_jpeg(Image.fromarray(seen))
 
 
 def _spine(title: np.ndarray, author: np.ndarray, random: Random) -> np.ndarray:

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from coverfinder import Library
 from coverfinder.books.titles import fold
+from coverfinder.photos.photo import Photo
 from coverfinder.recognition.captions import as_printed, font_for
 from coverfinder.recognition.naming.proposals.of_faces import propose
 from coverfinder.recognition.naming.proposals.of_text import propose_from_text
@@ -37,9 +39,8 @@ def as_line(pixels):
     return np.asarray(line.resize((round(54 * line.width / line.height), 48)).convert("RGB"))
 
 
-def found_on(recogniser, rows, titles):
-    photo = shelf_photo([(ink(title), ink(author)) for title, author in rows], Random(0))
-    return recogniser.name(recogniser.read(photo), titles)
+def shelf_of(rows):
+    return shelf_photo([(ink(title), ink(author)) for title, author in rows], Random(0))
 
 
 def test_the_heads_suit_the_bundled_reader_and_no_other(recogniser):
@@ -49,11 +50,11 @@ def test_the_heads_suit_the_bundled_reader_and_no_other(recogniser):
 
 
 def test_one_shelf_may_mix_the_scripts(recogniser, tmp_path):
-    found = found_on(recogniser, MIXED, index_of(books_of(MIXED), tmp_path))
+    found = recogniser.name(recogniser.read(Photo(shelf_of(MIXED))), index_of(books_of(MIXED), tmp_path))
     assert {match.book.title for match in found.matches} == {title for title, _ in MIXED}
 
 
-@pytest.mark.parametrize("text", ["Пісня про ліс", "שנת 1984 בעיר", "Một đời người"])
+@pytest.mark.parametrize("text", ["Пісня про ліс", "Школа Python", "שנת 1984 בעיר", "Một đời người"])
 def test_a_line_is_read_in_the_order_of_its_own_script(recogniser, text):
     assert fold(recogniser.networks.read(as_line(ink(text))).text) == fold(text)
 
@@ -69,9 +70,11 @@ def test_hangul_is_read_level_and_stacked(recogniser):
         assert recogniser.networks.read(as_line(pixels)).text.replace(" ", "") == text
 
 
-def test_a_script_that_nothing_reads_is_called_that(recogniser, tmp_path):
+def test_a_script_that_nothing_reads_is_called_that(tmp_path):
     rows = [("მთის ზღაპარი და მდინარე", "ნინო ბერიძე"), ("ძველი ქალაქის ამბავი", "გიორგი ლომიძე")] * 2
-    found = found_on(recogniser, rows, index_of(books_of(MIXED), tmp_path))
+    with Library(tmp_path / "library", threads=1) as library:
+        found = library.match(shelf_of(rows))
+    assert "a script that coverfinder cannot read" in found.advice
     assert [(one.unread_script, one.title) for one in found.unknown] == [(True, None)] * 4
 
 
@@ -105,6 +108,7 @@ def test_a_book_that_gives_no_clue_follows_its_shelf():
         (["Джек Морли", "Северный ветер", ("Том 2", 30)], "Северный ветер (2)", ("Джек Морли",)),
         (["ΕΛΕΝΗ ΔΗΜΗΤΡΙΟΥ", "Ο ΜΕΓΑΛΟΣ ΔΡΟΜΟΣ"], "Ο μεγαλος δρομος", ("Ελενη Δημητριου",)),
         ([("바다의 여행", 70), ("김하늘 지음", 30), ("박소리 옮김", 30)], "바다의 여행", ("김하늘",)),
+        (["TRẦN THỊ HẠNH", "NHỮNG NGÀY Ở BIỂN"], "Những ngày ở biển", ("Trần Thị Hạnh",)),
         (["حديقة النجوم", ("تأليف سمير حداد", 30)], "حديقة النجوم", ("سمير حداد",)),
     ],
 )

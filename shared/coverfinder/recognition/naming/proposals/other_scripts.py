@@ -1,4 +1,4 @@
-"""Proposals for books in Cyrillic, Greek, Hangul, Arabic or Hebrew, which the tagger has never seen.
+"""Proposals for books in Cyrillic, Greek, Hangul, Arabic, Hebrew or Vietnamese, which the tagger has never seen.
 
 Lines are gathered into phrases. Those that look like names are the authors, and the boldest of the rest is the title.
 """
@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from coverfinder.books.scripts import Script, letters_in, script_of
+from coverfinder.books.scripts import Script, evidence_of, script_of
 from coverfinder.books.spellings import VOLUME, in_usual_form
 from coverfinder.books.titles import fold, stated_volume
 from coverfinder.recognition.naming.proposals import script_words as words
 from coverfinder.recognition.naming.proposals.tokens import Lettering, Placing, Token, Way
 
-_LEAST_SHARE = 0.3  # of a face's letters
+_LEAST_SHARE = 0.2  # of a face's letters
 _LEGIBLE = 0.8
 _CLEAR = 0.95
 _WIDE_GAP = 2.2  # letter widths
@@ -54,15 +54,14 @@ class _Phrase:
 
 def other_script(lettering: Lettering) -> Script | None:
     text = "".join(token.text for token in lettering.tokens if token.certainty > _LEGIBLE)
-    script = script_of(text)
-    worth = 2.5 if script == "hangul" else 1
-    return script if script and worth * letters_in(text, script) > _LEAST_SHARE * len(text) + 2 else None
+    script = script_of(text) or "vietnamese"
+    return script if evidence_of(script, text) > _LEAST_SHARE * len(text) + 2 else None
 
 
 def wording_in(script: Script, lettering: Lettering) -> Wording:
     phrases = _phrases(lettering)
     volume = stated_volume(" ".join(text for phrase in phrases for text in phrase.texts))
-    phrases = [part for phrase in phrases for part in _without_volume(phrase) if not _is_about_printing(part)]
+    phrases = [part for phrase in phrases for part in _without_volume(phrase) if not _is_about_printing(part, script)]
     phrases = [part for phrase in phrases for part in _parted(phrase, script, alone=len(phrases) == 1)]
     names = [phrase for phrase in phrases if _name_likeness(phrase, script, phrases) > 0.5]
     if names and len(names) == len(phrases) > 1:  # many a title is a name
@@ -73,7 +72,7 @@ def wording_in(script: Script, lettering: Lettering) -> Wording:
     if not rest or rest[0].certainty < _LEGIBLE:
         return Wording(None, authors, 0.0)
     texts = rest[0].texts
-    title = _written_title(texts) + (f" ({volume})" if volume else "")
+    title = _written_title(texts, script) + (f" ({volume})" if volume else "")
     return Wording(title, authors, _sureness(script, texts, rest, bool(authors and lettering.placings)))
 
 
@@ -110,19 +109,15 @@ def _without_volume(phrase: _Phrase) -> list[_Phrase]:
     return [_Phrase(part, phrase.size) for part in (phrase.tokens[:first], phrase.tokens[last + 1 :]) if part]
 
 
-def _is_about_printing(phrase: _Phrase) -> bool:
+def _is_about_printing(phrase: _Phrase, script: Script) -> bool:
     """Or too slight to be about anything."""
     folded = fold(" ".join(phrase.texts))
     each = folded.split()
-    if len(folded.encode()) < _LEAST_BYTES:
+    if len(folded.encode()) < _LEAST_BYTES or not (script == "vietnamese" or script_of(folded)):
         return True
     if len(each) <= 4 and (each[0] in words.PUBLISHER_WORDS or {each[0], each[-1]} & words.HELPERS):
         return True
-    return (
-        folded in words.IMPRINTS | words.GENRES
-        or folded.endswith(words.KOREAN_IMPRINT_ENDINGS)
-        or not script_of(folded)
-    )
+    return folded in words.IMPRINTS | words.GENRES or folded.endswith(words.KOREAN_IMPRINT_ENDINGS)
 
 
 def _parted(phrase: _Phrase, script: Script, alone: bool) -> list[_Phrase]:
@@ -148,6 +143,8 @@ def _name_likeness(phrase: _Phrase, script: Script, others: list[_Phrase]) -> fl
         whole = "".join(folded)
         is_small = any(other.size > _SAME_SIZE * phrase.size for other in others)
         return 0.8 * (is_small and whole[0] in words.KOREAN_SURNAMES and 2 <= len(whole) <= 3 and words.zipf(whole) < 4)
+    if script == "vietnamese":
+        return 0.8 * (texts[0].lower() in words.VIETNAMESE_SURNAMES and 2 <= len(texts) <= 4)
     if len(texts) > 3 or not all(text.replace(".", "").replace("-", "").isalpha() for text in texts):
         return 0.0
     if any(text.islower() for text in texts):
@@ -190,11 +187,11 @@ def _mended(token: Token) -> str:
     return max(options)[1]
 
 
-def _written_title(texts: list[str]) -> str:
+def _written_title(texts: list[str], script: Script) -> str:
     """As a sentence, unless it was printed in both cases."""
     text = " ".join(texts).strip(" ,.:;-،")
     if 2 * sum(map(str.isupper, text)) > sum(map(str.isalpha, text)):
-        text = " ".join(_in_lower_case(word) for word in text.split())
+        text = text.lower() if script == "vietnamese" else " ".join(map(_in_lower_case, text.split()))
     return re.sub(r"(^|[.!?:] )(\w)", lambda found: found[0].upper(), text)
 
 
@@ -213,6 +210,8 @@ def _sureness(script: Script, texts: list[str], phrases: list[_Phrase], has_auth
     """Set by hand, and cautious: too few real spines in these scripts are labelled to fit it."""
     title = phrases[0]
     stands_out = len(phrases) == 1 or title.boldness > 1.6 * phrases[1].boldness
-    is_spelt = script != "hangul" and all(words.zipf(word) for word in fold(" ".join(texts)).split() if word.isalpha())
+    is_spelt = script not in ("hangul", "vietnamese") and all(
+        words.zipf(word) for word in fold(" ".join(texts)).split() if word.isalpha()
+    )
     signs = ((title.certainty > _CLEAR, 0.5), (stands_out, 0.5), (is_spelt, 0.5), (has_author, 0.7))
     return round(0.85 * math.prod(1.0 if holds else doubt for holds, doubt in signs), 3)

@@ -19,7 +19,9 @@ def _words(text: str) -> frozenset[str]:
 CREDITS = _words("지음 저 글 엮음 편저 공저 지은이 씀 편 تأليف نوشته نویسنده اثر للكاتب بقلم מאת")
 HELPERS = _words("옮김 역 그림 감수 번역 перевод переклад μετάφραση ترجمة مترجم تحقيق תרגום תרגם")
 LAST_CUES = _words("지음 엮음 편저 공저 옮김")  # these belong to the name before, even on a line of their own
-PUBLISHER_WORDS = _words("издательство изд видавництво издателство серия εκδόσεις دار منشورات نشر انتشارات הוצאת הוצאה")
+PUBLISHER_WORDS = _words(
+    "издательство изд видавництво издателство nxb серия εκδόσεις دار منشورات نشر انتشارات הוצאת הוצאה"
+)
 IMPRINTS = _words(
     """аст эксмо азбука питер альпина миф росмэн махаон дрофа бхв фолио амфора corpus 민음사 문학동네 창비 길벗 김영사
     πατάκη καστανιώτη ψυχογιός μεταίχμιο כתר מודן כנרת"""
@@ -28,6 +30,26 @@ KOREAN_IMPRINT_ENDINGS = ("출판", "출판사", "북스", "미디어", "문고"
 GENRES = _words("роман романы повести рассказы стихотворения μυθιστόρημα 장편소설 소설집 개정판 رواية رمان רומן")
 KOREAN_SURNAMES = frozenset(
     "김이박최정강조윤장임한오서신권황안송류유전홍고문양손배백허남심노하곽성차주우구민진지엄채원천방공현함변"
+)
+VIETNAMESE_SURNAMES = frozenset(
+    (
+        "nguyễn",
+        "trần",
+        "lê",
+        "phạm",
+        "hoàng",
+        "huỳnh",
+        "phan",
+        "vũ",
+        "võ",
+        "đặng",
+        "bùi",
+        "đỗ",
+        "hồ",
+        "ngô",
+        "dương",
+        "tô",
+    )
 )
 # As translations write them. Lists of each country's own names lack these.
 _FOREIGN_NAMES = _words(

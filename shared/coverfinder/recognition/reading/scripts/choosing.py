@@ -5,23 +5,21 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
-from coverfinder.books.scripts import Script, letters_in
+from coverfinder.books.scripts import Script, evidence_of
 from coverfinder.recognition.reading.letters import Letters
 from coverfinder.recognition.reading.reader_model import Columns
 from coverfinder.recognition.reading.scripts.heads import Head, Weights, script_probabilities
 
 DATA = Path(__file__).with_name("data")
-HEADS = ("cyrillic", "greek", "hangul", "arabic", "hebrew", "vietnamese")
+HEADS: tuple[Script, ...] = ("cyrillic", "greek", "hangul", "arabic", "hebrew", "vietnamese")
 SCRIPTS = ("own", "unread", *HEADS)  # the bundled reader's, any that nothing reads, and those with a head
 
 _POSSIBLE, _LIKELY, _SURE = 0.1, 0.85, 0.97
 _PLAIN_LETTERS, _PLAIN_CERTAINTY = 5, 0.85
 _LEAST_UNREAD_COLUMNS = 16
-_VIETNAMESE_ONLY = frozenset("ơưƠƯ") | frozenset(map(chr, range(0x1EA0, 0x1EFA)))
 
 
 @cache
@@ -55,7 +53,7 @@ def in_its_script(columns: Columns, own: Letters, expected: Collection[str] = ()
     for script in HEADS:
         if chances[script] > (_POSSIBLE if script in expected else _LIKELY):
             read = _head(script).read(inputs)
-            is_credible = _evidence(read.text, script) > 0 if script in expected else _is_plain(read, script, own)
+            is_credible = evidence_of(script, read.text) > 0 if script in expected else _is_plain(read, script, own)
             if is_credible and (score := _score(read, chances[script])) > best_score:
                 best, best_score = read, score
     if best is not own or chances["own"] + chances["vietnamese"] > 1 - _SURE or _is_whole(own, len(inputs) / 5):
@@ -68,23 +66,16 @@ def in_its_script(columns: Columns, own: Letters, expected: Collection[str] = ()
 def scripts_shown(texts: Iterable[str]) -> frozenset[str]:
     """Those with a head that are beyond doubt among a shelf's lines."""
     text = " ".join(text for text in texts if not text.isascii())
-    return frozenset(script for script in HEADS if _evidence(text, script) >= 2 * _PLAIN_LETTERS)
+    return frozenset(script for script in HEADS if evidence_of(script, text) >= 2 * _PLAIN_LETTERS)
 
 
 def _score(letters: Letters, chance: float) -> float:
     return chance * letters.certainty**8
 
 
-def _evidence(text: str, script: str) -> int:
-    """In letters of an alphabet."""
-    if script == "vietnamese":
-        return 3 * sum(letter in _VIETNAMESE_ONLY for letter in text)
-    return letters_in(text, cast(Script, script)) * (2 if script == "hangul" else 1)
-
-
-def _is_plain(read: Letters, script: str, own: Letters) -> bool:
+def _is_plain(read: Letters, script: Script, own: Letters) -> bool:
     letters = len(read.text.replace(" ", ""))
-    enough = _evidence(read.text, script) >= max(_PLAIN_LETTERS, letters / 3)
+    enough = evidence_of(script, read.text) >= max(_PLAIN_LETTERS, letters / 3)
     return enough and read.certainty > _PLAIN_CERTAINTY and not _is_whole(own, 0.9 * letters)
 
 
