@@ -10,11 +10,12 @@ import numpy as np
 
 from coverfinder.books.spellings import in_usual_form
 from coverfinder.books.titles import UNSPACED, fold, number, split_title, surname
-from coverfinder.recognition.naming.alignment import Spelling
+from coverfinder.recognition.naming.alignment import UNSEEN, Spelling
 from coverfinder.recognition.naming.proposals.word_classes import SMALL_WORDS
 
 LETTER_RARITY = 8.0  # about the perplexity of a letter, given the one before
 
+_MAX_RARITY = 0.4 / UNSEEN  # else a syllable that is not there would still raise the odds
 _MAX_LETTERS = 80  # of any one field, which also keeps its odds within a float
 _MAX_AUTHORS = 4
 _TERM = re.compile(f"[{UNSPACED}]|[^ {UNSPACED}]+")
@@ -102,7 +103,7 @@ def wording_of(title: str, authors: tuple[str, ...]) -> Wording:
     spelling = Spelling(
         np.array([ord(letter) for letter in letters], np.int32),
         np.array([shape_of(ord(letter)) for letter in letters], np.int32),
-        LETTER_RARITY ** np.array([worth(letter) ** 0.75 for letter in letters]),
+        np.minimum(LETTER_RARITY ** np.array([worth(letter) ** 0.75 for letter in letters]), _MAX_RARITY),
         opens,
         np.array(starts),
     )
