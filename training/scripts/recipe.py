@@ -17,7 +17,7 @@ class Schooling(NamedTuple):
 SCHOOLING = {
     "cyrillic": Schooling(3, 160, 5, mixed_files=1),
     "greek": Schooling(1, 128, 8),
-    "hangul": Schooling(10, 224, 4),
+    "hangul": Schooling(10, 224, 7),
     "arabic": Schooling(5, 160, 6),
     "hebrew": Schooling(1, 128, 8),
     "vietnamese": Schooling(1, 128, 8),

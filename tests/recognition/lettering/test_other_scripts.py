@@ -3,6 +3,7 @@ from random import Random
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from rapidfuzz.distance import Levenshtein
 
 from coverfinder import Library
 from coverfinder.books.titles import fold
@@ -57,6 +58,10 @@ def test_one_shelf_may_mix_the_scripts(recogniser, tmp_path):
 @pytest.mark.parametrize("text", ["Пісня про ліс", "Школа Python", "שנת 1984 בעיר", "Một đời người"])
 def test_a_line_is_read_in_the_order_of_its_own_script(recogniser, text):
     assert fold(recogniser.networks.read(as_line(ink(text))).text) == fold(text)
+
+
+def test_arabic_is_read_from_the_right_though_its_dots_may_be_miscounted(recogniser):
+    assert Levenshtein.distance(recogniser.networks.read(as_line(ink("تاريخ العالم"))).text, "تاريخ العالم") <= 1
 
 
 def test_hangul_is_read_level_and_stacked(recogniser):
