@@ -98,7 +98,7 @@ def test_empty_library_offers_a_sample_that_can_be_removed(phone):
     assert set(phone.texts(".outline.sure")) == {book.title for book in BOOKS}
     phone.tap("More")
     phone.tap("Remove the sample")
-    phone.sees("Removed 12 books")
+    phone.sees("Removed the sample")
     phone.tap("Identify")
     phone.sees("Your library is empty")
 

@@ -71,6 +71,8 @@ def test_a_list_is_imported_by_dropping_it_on_the_page(phone, service, tmp_path)
     (tmp_path / "books.csv").write_text("title,author\nEmma,Jane Austen\n")
     phone.open("/add")
     phone.drop("main h1", tmp_path / "books.csv")
+    phone.sees("Check the list")
+    phone.tap("Import")
     phone.sees("1 book added")
     assert [book["title"] for book in service.get("/api/books").json()["books"]] == ["Emma"]
 
