@@ -100,6 +100,7 @@ class PictureFile:
             image.load()
             factor = max(1, max(image.size) // min_side_px) if min_side_px else 1
             pixels = _as_mode(image, mode).reduce(factor)  # always a new image: the file's own needs its `info`
+        del image  # or three full-size copies would be held while it is turned
         pixels.info = {}
         return self._upright(pixels)
 

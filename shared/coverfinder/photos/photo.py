@@ -8,9 +8,12 @@ from typing import Literal
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image
 
 from coverfinder.photos.decoding import MAX_WORKING_SIDE_PX, PictureFile
 from coverfinder.photos.geometry import rectangle
+
+_BAND_PIXELS = 1_000_000
 
 
 class Photo(PictureFile):
@@ -60,11 +63,20 @@ class Photo(PictureFile):
             if "RGB" in sufficient:
                 decoded[mode] = cv2.cvtColor(decoded["RGB"], cv2.COLOR_RGB2GRAY)
             elif source.is_jpeg:
-                decoded[mode] = np.asarray(self.decode(mode, side))
+                decoded[mode] = _as_array(self.decode(mode, side))
             else:  # once, for all uses
-                decoded["RGB"] = np.asarray(self.decode("RGB", MAX_WORKING_SIDE_PX))
+                decoded["RGB"] = _as_array(self.decode("RGB", MAX_WORKING_SIDE_PX))
                 return self._pixels(mode, side)
         return shrink(decoded[mode], side)
+
+
+def _as_array(image: Image.Image) -> np.ndarray:
+    """A band at a time, since Pillow holds two further copies of whatever it hands over."""
+    pixels = np.empty((image.height, image.width, *([3] if image.mode == "RGB" else [])), np.uint8)
+    rows = max(1, _BAND_PIXELS // image.width)
+    for top in range(0, image.height, rows):
+        pixels[top : top + rows] = np.asarray(image.crop((0, top, image.width, min(top + rows, image.height))))
+    return pixels
 
 
 def shrink(pixels: np.ndarray, max_side_px: int) -> np.ndarray:

@@ -34,7 +34,11 @@ from coverfinder.reference.works import ReferenceWork
 Proposed = TypeVar("Proposed", bound=Any)
 ReferenceWeights = Mapping[str, np.ndarray]  # by the names in MODELS
 
-MODELS = {"title": TitleSigns, "author": AuthorSigns, "own": OwnSigns}
+MODELS: dict[str, type[TitleSigns | AuthorSigns | OwnSigns]] = {
+    "title": TitleSigns,
+    "author": AuthorSigns,
+    "own": OwnSigns,
+}
 ISBN_SURENESS = 0.99  # publishers have been known to use a number twice
 
 # The fitted odds are understated by this much. Who has a reference expects a catalogue that needs no checking, so the
