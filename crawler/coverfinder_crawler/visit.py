@@ -24,7 +24,7 @@ from coverfinder_crawler.covers.keeper import Offer
 from coverfinder_crawler.covers.likeness import HASH_SIDE_PX, perceptual_hash
 from coverfinder_crawler.covers.placeholders import PlaceholderReader, has_cover_size, has_placeholder_name
 from coverfinder_crawler.errors import FetchError, ForbiddenError, GoneError, StopError
-from coverfinder_crawler.formats.listing import Listing
+from coverfinder_crawler.formats.listing import RemoteBook
 from coverfinder_crawler.ledger import Ledger
 from coverfinder_crawler.network.fetcher import Answer, Fetcher
 
@@ -131,14 +131,14 @@ class Visit:
         else:
             self._record(item, offer, picture)
 
-    def take_listings(self, listings: Sequence[Listing]) -> None:
+    def take_listings(self, listings: Sequence[RemoteBook]) -> None:
         for listing in listings:
             details = listing.details and (listing.details.title, listing.details.authors, listing.details.isbn)
             version = _version(listing.updated, tuple(map(without_keys, listing.images)), details)
             if self.is_wanted(listing.key, version):
                 self.take_listing(listing, version)
 
-    def take_listing(self, listing: Listing, version: str, book_id: int | None = None) -> None:
+    def take_listing(self, listing: RemoteBook, version: str, book_id: int | None = None) -> None:
         """Tries the addresses in turn until one gives a cover. With a `book_id`, any refusal ends the run."""
         earlier = self._item(listing.key)
         item = replace(earlier, version=version, due_at=time.time() + MONTH_S)

@@ -7,8 +7,8 @@ import pytest
 
 from coverfinder.base.settings import DataFolder
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.catalogue.listing import every_book
 from coverfinder.scans.discarding import discard_scan
+from tests.support.library import every_book
 
 
 @pytest.fixture

@@ -28,7 +28,6 @@ from coverfinder.catalogue.copies import get_copy
 from coverfinder.catalogue.history.actors import acting_as
 from coverfinder.catalogue.history.entries import get_entry, last_done, list_entries
 from coverfinder.catalogue.history.undoing import redo, undo
-from coverfinder.catalogue.listing import every_book
 from coverfinder.catalogue.merging import merge_books
 from coverfinder.catalogue.places import delete_place, rename_place
 from coverfinder.scans.discarding import discard_scan
@@ -36,6 +35,7 @@ from coverfinder.scans.review import accept_all, decide
 from coverfinder.scans.store.spots import Doubts, get_spot
 from coverfinder.scans.store.stocktake import confirm_change, dismiss_change
 from tests.support.history import ONE_PHONE, OTHER_PHONE, import_books, scan_as_a_job, state_of
+from tests.support.library import every_book
 from tests.support.shelves import BOOKS, Library, shot
 
 SIZE = (560, 520)

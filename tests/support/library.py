@@ -8,6 +8,7 @@ from PIL import Image
 
 from coverfinder.catalogue.books import as_details
 from coverfinder.catalogue.copies import copies_of
+from coverfinder.catalogue.listing import detailed_books
 from coverfinder.lists.importing import import_list
 from coverfinder.lists.reading import read_list
 
@@ -64,3 +65,7 @@ def assert_sound(catalogue):
     assert catalogue.column("SELECT rowid FROM search_text") == catalogue.column("SELECT id FROM editions ORDER BY id")
     assert catalogue.column("SELECT id FROM works WHERE id NOT IN (SELECT work_id FROM editions)") == []
     assert all(catalogue.folder.picture(digest).exists() for digest in catalogue.column("SELECT digest FROM pictures"))
+
+
+def every_book(catalogue):
+    return detailed_books(catalogue, catalogue.column("SELECT id FROM editions ORDER BY id"))

@@ -8,13 +8,13 @@ import numpy as np
 from scipy.optimize import minimize
 
 from coverfinder.recognition.naming import features, neighbours
-from coverfinder.recognition.naming.features import Features
+from coverfinder.recognition.naming.features import FitSigns
 from coverfinder.recognition.naming.fit import Weights
 from coverfinder.recognition.naming.neighbours import Setting
 from coverfinder.recognition.naming.weighing import by_itself, settings
 from training.naming.examples import RELATIVE_RATE, Example
 
-NAMES = ("bias", *Features._fields, *Setting._fields)
+NAMES = ("bias", *FitSigns._fields, *Setting._fields)
 START: Weights = dict.fromkeys(NAMES, 0.0) | {"bias": -8, "title_share": 6, "title_evidence": 2, "surname": 3}
 
 _LISTED_SHARES = (1.0, 1.0, 0.9, 0.6, 0.2, 0.0)  # of a shelf's books, in the catalogues that it is tried against
@@ -65,7 +65,7 @@ def fit_weights(table: Table, start: Weights, left_out: str | None = None) -> We
         ridge = _RIDGE * weights * (np.arange(len(weights)) > 0)
         return trust @ np.log(total / right) + ridge @ weights, slope @ table.values + 2 * ridge
 
-    against = {*Features._fields[features.FIRST_AGAINST :], *Setting._fields[neighbours.FIRST_AGAINST :], "bias"}
+    against = {*FitSigns._fields[features.FIRST_AGAINST :], *Setting._fields[neighbours.FIRST_AGAINST :], "bias"}
     bounds = [(None, 0) if name in against else (0, None) for name in NAMES]
     best = minimize(loss, [start[name] for name in NAMES], jac=True, bounds=bounds)
     return dict(zip(NAMES, best.x.round(3).tolist(), strict=True))

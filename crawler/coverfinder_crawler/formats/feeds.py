@@ -13,7 +13,7 @@ from coverfinder.books.details import Details
 from coverfinder.books.names import given_name_first
 from coverfinder.sources.urls import web_url
 from coverfinder_crawler.formats.documents import parse_json, parse_xml, text_of
-from coverfinder_crawler.formats.listing import Listing, as_list, details_of, objects, plain_text
+from coverfinder_crawler.formats.listing import RemoteBook, as_list, details_of, objects, plain_text
 from coverfinder_crawler.formats.series_titles import server_of, with_own_title
 
 MAX_FEED_BYTES = 64 << 20
@@ -28,7 +28,7 @@ _THUMBNAILS = (f"{_OPDS}image/thumbnail", f"{_OPDS}thumbnail", "x-stanza-cover-i
 
 @dataclass
 class Feed:
-    listings: list[Listing] = field(default_factory=list)
+    listings: list[RemoteBook] = field(default_factory=list)
     branches: list[str] = field(default_factory=list)  # other feeds, and the full forms of partial entries
     next: str | None = None
     complete: str | None = None  # one feed of every book
@@ -83,7 +83,7 @@ def _atom_feed(root: Element, url: str) -> Feed:
     return feed
 
 
-def _atom_listing(entry: Element, images: list[str]) -> Listing:
+def _atom_listing(entry: Element, images: list[str]) -> RemoteBook:
     names = [text_of(name) for name in entry.iterfind("author/name")] or map(text_of, entry.iterfind("creator"))
     authors = [author for name in names for author in name.split(" & ")]  # Calibre joins them
     # Calibre stores a comma as a bar, and Calibre-Web leaves it so.
@@ -125,7 +125,7 @@ def _json_feed(document: dict[str, Any], url: str) -> Feed:
     return feed
 
 
-def _json_listing(publication: dict[str, Any], url: str) -> Listing:
+def _json_listing(publication: dict[str, Any], url: str) -> RemoteBook:
     metadata = _metadata(publication)
     authors = [
         _localised(author.get("name")) if isinstance(author, dict) else author
@@ -171,9 +171,11 @@ def _image_address(href: str, base: str) -> str | None:
     return href if href.startswith("data:image/") and href.isascii() else web_url(href, base)
 
 
-def _listing(key: str, details: Details | None, images: list[str], updated: str) -> Listing:
+def _listing(key: str, details: Details | None, images: list[str], updated: str) -> RemoteBook:
     fallback = f"{details.title}|{'|'.join(details.authors)}|{details.isbn}" if details else "".join(images[:1])
-    return Listing(plain_text(key) or fallback, details, tuple(dict.fromkeys(images)), _changed_at(plain_text(updated)))
+    return RemoteBook(
+        plain_text(key) or fallback, details, tuple(dict.fromkeys(images)), _changed_at(plain_text(updated))
+    )
 
 
 def _changed_at(stamp: str) -> str:

@@ -15,7 +15,7 @@ _CALIBRE_BLANK = "Unknown"
 
 
 @dataclass(frozen=True)
-class Listing:
+class RemoteBook:
     """A book on a server."""
 
     key: str  # the same from one night to the next

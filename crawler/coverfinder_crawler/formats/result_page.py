@@ -13,7 +13,7 @@ from coverfinder.books.details import Details
 from coverfinder.books.titles import work_key
 from coverfinder.sources.urls import web_url
 from coverfinder_crawler.formats.documents import parse_json
-from coverfinder_crawler.formats.listing import Listing, as_list, details_of, objects, plain_text
+from coverfinder_crawler.formats.listing import RemoteBook, as_list, details_of, objects, plain_text
 from coverfinder_crawler.formats.thumbnails import guess_original
 
 _BYLINE = re.compile(r"^(?:by|authors?:)\s+|\s*\((?:author|editor|goodreads author)\)", re.IGNORECASE)
@@ -27,7 +27,7 @@ class _Found:
     link: str | None
 
 
-def listings_on(page: dict[str, Any], book_shapes: set[str], *, markup_only: bool) -> list[Listing]:
+def listings_on(page: dict[str, Any], book_shapes: set[str], *, markup_only: bool) -> list[RemoteBook]:
     """JSON-LD names a book more surely than markup does; markup often has the better picture, or the only one.
 
     Results repeat one shape, so a picture that stands alone and has no book's marks is an advertisement.
@@ -54,12 +54,12 @@ def listings_on(page: dict[str, Any], book_shapes: set[str], *, markup_only: boo
     return [_listing(book) for book in found]
 
 
-def _listing(book: _Found) -> Listing:
+def _listing(book: _Found) -> RemoteBook:
     images = tuple(dict.fromkeys(book.images))
     guess = guess_original(images[0]) if images else None
     # Not the book's link, which shops fill with a new session or search id on every visit.
     name = book.details.isbn or work_key(book.details.title, book.details.authors)
-    return Listing(f"{name} {guess or ''.join(images[:1])}", book.details, images, guess=guess)
+    return RemoteBook(f"{name} {guess or ''.join(images[:1])}", book.details, images, guess=guess)
 
 
 def _shown(box: dict[str, Any], base: str) -> _Found | None:

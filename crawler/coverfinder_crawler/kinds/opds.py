@@ -11,7 +11,7 @@ from coverfinder.sources.urls import origin_of
 from coverfinder_crawler.errors import GoneError, StopError
 from coverfinder_crawler.formats.documents import parse_json
 from coverfinder_crawler.formats.feeds import FEED_TYPES, MAX_FEED_BYTES, Feed, parse_feed
-from coverfinder_crawler.formats.listing import Listing, as_list, objects
+from coverfinder_crawler.formats.listing import RemoteBook, as_list, objects
 from coverfinder_crawler.network.fetcher import Fetcher
 from coverfinder_crawler.recognition import feed_beneath
 from coverfinder_crawler.visit import Visit
@@ -84,7 +84,7 @@ class _Reader:
         page = Page(url, visit.run.number, keys, following, (whole,) if whole else tuple(branches), answer.validators)
         return visit.finish_page(page)
 
-    def _without_made_up_cover(self, listing: Listing) -> Listing:
+    def _without_made_up_cover(self, listing: RemoteBook) -> RemoteBook:
         """Calibre's server draws a cover for a book that has none, and only its search tells which those are."""
         cover = _CALIBRE_COVER.fullmatch(listing.images[0]) if listing.images else None
         if cover and int(cover["book"]) in self._coverless(cover["server"], cover["library"] or ""):

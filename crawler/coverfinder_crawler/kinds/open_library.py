@@ -9,7 +9,7 @@ from coverfinder.catalogue.database import Catalogue
 from coverfinder.sources.searches import search_words
 from coverfinder.sources.store.crawls import incomplete_books
 from coverfinder_crawler.covers.ownership import is_same_title
-from coverfinder_crawler.formats.listing import Listing
+from coverfinder_crawler.formats.listing import RemoteBook
 from coverfinder_crawler.network.open_library import ISBNS_A_REQUEST, OpenLibrary, Record
 from coverfinder_crawler.visit import Visit
 
@@ -35,7 +35,7 @@ def crawl_open_library(visit: Visit, *, only_untitled: bool = False) -> None:
                     visit.note_doubtful_miss(str(book.id), _version(book))
                     continue
                 # A cover's id names a picture that never changes.
-                listing = Listing(str(book.id), record.details if record else None, images, updated="never")
+                listing = RemoteBook(str(book.id), record.details if record else None, images, updated="never")
                 visit.take_listing(listing, _version(book), book.id)
 
 

@@ -14,7 +14,7 @@ from coverfinder.sources.records import Page
 from coverfinder.sources.urls import web_url
 from coverfinder_crawler.browser import BrowserError, first_line, start_chromium
 from coverfinder_crawler.errors import CaptchaError, FetchError, StopError
-from coverfinder_crawler.formats.listing import Listing
+from coverfinder_crawler.formats.listing import RemoteBook
 from coverfinder_crawler.formats.result_page import listings_on
 from coverfinder_crawler.network.fetcher import check_status, user_agent
 from coverfinder_crawler.network.gate import Gate
@@ -107,7 +107,7 @@ class _Reader:
             self._visit.note_failure(f"only the first {self._max_pages} pages were read; the settings can allow more")
         return False
 
-    def _take_new(self, listings: list[Listing]) -> list[str]:
+    def _take_new(self, listings: list[RemoteBook]) -> list[str]:
         fresh = [listing for listing in listings if listing.key not in self._keys]
         self._keys.update(listing.key for listing in fresh)
         self._visit.take_listings(fresh)
@@ -129,7 +129,7 @@ class _Reader:
             self._check_size(url)
             raise FetchError(f"{url}: {self._gate.problem or first_line(error)}") from error
 
-    def _click(self, page: dict[str, Any]) -> tuple[dict[str, Any], list[Listing]]:
+    def _click(self, page: dict[str, Any]) -> tuple[dict[str, Any], list[RemoteBook]]:
         """The page once it shows new books, or as it is when none have come in time."""
         url = page["url"]
         self._wait_turn(url)
@@ -140,7 +140,7 @@ class _Reader:
             if any(listing.key not in self._keys for listing in listings) or time.monotonic() > deadline:
                 return page, listings
 
-    def _look(self, url: str) -> tuple[dict[str, Any], list[Listing]]:
+    def _look(self, url: str) -> tuple[dict[str, Any], list[RemoteBook]]:
         page, listings = self._read(scroll=True)
         if _is_captcha(page, listings):
             self._wait_for_person(url)
@@ -171,7 +171,7 @@ class _Reader:
             f" yourself with `coverfinder crawl --visible {visit.source.id}`"
         )
 
-    def _read(self, *, scroll: bool) -> tuple[dict[str, Any], list[Listing]]:
+    def _read(self, *, scroll: bool) -> tuple[dict[str, Any], list[RemoteBook]]:
         try:
             page = self._driver.execute_async_script(self._script, self._selectors, scroll)
         except (JavascriptException, TimeoutException):  # the page moved on to another while it was being read
@@ -185,6 +185,6 @@ class _Reader:
             raise TooLargeError(f"{url}: the page is over the limit of {self._gate.max_page_bytes / 2**20:g} MB")
 
 
-def _is_captcha(page: dict[str, Any], listings: list[Listing]) -> bool:
+def _is_captcha(page: dict[str, Any], listings: list[RemoteBook]) -> bool:
     """A challenge's own picture can pass for one book."""
     return page["captcha"] == "certain" or (page["captcha"] == "possible" and len(listings) < 2)

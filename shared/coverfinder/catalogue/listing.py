@@ -40,8 +40,3 @@ def detailed_books(catalogue: Catalogue, ids: Sequence[int]) -> Iterator[Detaile
                 tags=json.loads(row["tags"]),
                 copies=copies[row["id"]],
             )
-
-
-def every_book(catalogue: Catalogue) -> Iterator[DetailedBook]:
-    """The oldest first."""
-    return detailed_books(catalogue, catalogue.column("SELECT id FROM editions ORDER BY id"))

@@ -35,14 +35,14 @@ class LocateOptions:
 
 
 @dataclass(frozen=True, eq=False)
-class Location:
+class CameraLocation:
     pose: Pose
     inliers: int  # the matches that support it
 
 
 def locate(
     place: Map, photo: Photo, options: LocateOptions, camera: pycolmap.Camera | None = None, new_lens: bool = False
-) -> Location | None:
+) -> CameraLocation | None:
     """None when lost. The camera is the map's, unless one is given or `new_lens` asks to estimate the focal length."""
     camera = camera or (None if new_lens else _map_camera(place, photo))
     view = CameraView.of(photo, camera or guessed_camera(photo.width, photo.height))
@@ -76,7 +76,7 @@ class QueryPhoto:
         self._matches: dict[tuple[int, bool], np.ndarray] = {}
         self._between: dict[tuple[int, int], np.ndarray] = {}
 
-    def locate(self, retriever: Retriever, vector: np.ndarray, options: LocateOptions) -> Location | None:
+    def locate(self, retriever: Retriever, vector: np.ndarray, options: LocateOptions) -> CameraLocation | None:
         shortlist = retriever.shortlist(vector, options.shortlist or DEFAULT_SHORTLISTS[options.method]).tolist()
         if options.method == "approximate":
             return self._approximate(shortlist, retriever, vector, options.weights)
@@ -101,7 +101,7 @@ class QueryPhoto:
 
     def _approximate(
         self, shortlist: list[int], retriever: Retriever, vector: np.ndarray, weights: str
-    ) -> Location | None:
+    ) -> CameraLocation | None:
         # Any photo has nearest neighbours. Only shared geometry tells that they show the same place.
         shared = {
             photo: count_shared(self.view, self.place.views[photo], self._matches_with(photo)) for photo in shortlist
@@ -110,9 +110,11 @@ class QueryPhoto:
         if not related:
             return None
         poses = [self.place.poses[photo] for photo in related]
-        return Location(mean_pose(poses, WEIGHTS[weights](vector, retriever.vectors[related])), max(shared.values()))
+        return CameraLocation(
+            mean_pose(poses, WEIGHTS[weights](vector, retriever.vectors[related])), max(shared.values())
+        )
 
-    def _local(self, shortlist: list[int]) -> Location | None:
+    def _local(self, shortlist: list[int]) -> CameraLocation | None:
         matches = [self._matches_with(photo) for photo in shortlist]
         between = {(a, b): self._links(shortlist[a], shortlist[b]) for a, b in permutations(range(len(shortlist)), 2)}
         views = [self.place.views[photo] for photo in shortlist]
@@ -120,12 +122,14 @@ class QueryPhoto:
         structure = triangulate(views, poses, between)
         return self._solve(matches, structure.point_numbers, structure.points)
 
-    def _global(self, shortlist: list[int]) -> Location | None:
+    def _global(self, shortlist: list[int]) -> CameraLocation | None:
         structure = self.place.structure
         matches = [self._matches_with(photo, triangulated_only=True) for photo in shortlist]
         return self._solve(matches, [structure.point_numbers[photo] for photo in shortlist], structure.points)
 
-    def _solve(self, matches: list[np.ndarray], numbers: Sequence[np.ndarray], points: np.ndarray) -> Location | None:
+    def _solve(
+        self, matches: list[np.ndarray], numbers: Sequence[np.ndarray], points: np.ndarray
+    ) -> CameraLocation | None:
         """Perspective-n-point in LO-RANSAC, then refinement."""
         links = [np.column_stack([pairs[:, 0], own[pairs[:, 1]]]) for pairs, own in zip(matches, numbers, strict=True)]
         features, seen = np.unique(np.concatenate(links), axis=0).T
@@ -146,4 +150,4 @@ class QueryPhoto:
         if np.linalg.eigvalsh(np.cov(inliers.T))[0] < (_MIN_SPREAD * camera.mean_focal_length()) ** 2:
             return None
         pose = Pose.from_colmap(found["cam_from_world"])
-        return Location(Pose(pose.centre + origin, pose.rotation), len(inliers))
+        return CameraLocation(Pose(pose.centre + origin, pose.rotation), len(inliers))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coverfinder.reference.terms import Term
+from coverfinder.reference.terms import SearchTerm
 from coverfinder.reference.words import FIELDS
 
 _MAX_POSTINGS = 120_000  # read for one query, the shortest lists first
@@ -23,7 +23,7 @@ class Ranker:
     letters: np.ndarray  # (rows,) in the distinct words of each main title
     readers: np.ndarray  # (rows,)
 
-    def best_rows(self, terms: Sequence[Term], count: int, missing_letter_cost: float) -> np.ndarray:
+    def best_rows(self, terms: Sequence[SearchTerm], count: int, missing_letter_cost: float) -> np.ndarray:
         """Best first. A row gains by the rarity of the terms that it has and by its readers."""
         firsts, lengths, gains = self._lists(terms, missing_letter_cost)
         if not len(firsts):
@@ -46,7 +46,7 @@ class Ranker:
     def _list_bits(self) -> int:
         return 32 - len(self.letters).bit_length()
 
-    def _lists(self, terms: Sequence[Term], missing_letter_cost: float) -> tuple[np.ndarray, ...]:
+    def _lists(self, terms: Sequence[SearchTerm], missing_letter_cost: float) -> tuple[np.ndarray, ...]:
         """Where each term's lists begin, their lengths, and what a row gains by being in them. Shortest first."""
         words, letters, costs = np.array(terms, float).reshape(-1, 3).T
         bounds = self.starts[words.astype(np.int64)[:, None] * len(FIELDS) + np.arange(len(FIELDS) + 1)].astype(int)

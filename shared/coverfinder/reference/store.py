@@ -16,7 +16,7 @@ from coverfinder.reference.blocks import read_line
 from coverfinder.reference.location import reference_file
 from coverfinder.reference.ranking import Ranker
 from coverfinder.reference.sections import map_sections
-from coverfinder.reference.terms import Lexicon, Term
+from coverfinder.reference.terms import SearchTerm, TermCounts
 from coverfinder.reference.words import FIELDS, words_of
 from coverfinder.reference.works import ReferenceWork
 
@@ -53,7 +53,7 @@ class Reference:
         with self._reading():
             summary, self._arrays = map_sections(path)
             self.summary = ReferenceSummary(**summary)
-            self._lexicon = Lexicon(self._arrays["words"], self._arrays["starts"])
+            self._lexicon = TermCounts(self._arrays["words"], self._arrays["starts"])
             self._ranker = Ranker(*(self._arrays[name] for name in ("postings", "starts", "letters", "readers")))
 
     def find(self, lines: Sequence[str], count: int = 20) -> list[ReferenceWork]:
@@ -85,11 +85,11 @@ class Reference:
                 distinct.setdefault(work_key(works[i].title, works[i].authors), works[i])
         return list(distinct.values())[:count]
 
-    def _endings(self, start: str) -> list[Term]:
+    def _endings(self, start: str) -> list[SearchTerm]:
         """The words that begin so and stand in the most read books."""
         places = self._lexicon.starting_with(start)
         most_read = self._arrays["postings"][self._arrays["starts"][places * len(FIELDS)]]
-        return [Term(place, len(start)) for place in places[np.argsort(most_read)[:_ENDINGS]].tolist()]
+        return [SearchTerm(place, len(start)) for place in places[np.argsort(most_read)[:_ENDINGS]].tolist()]
 
     def _works(self, rows: Iterable[int]) -> list[ReferenceWork]:
         columns = (self._arrays[name][list(rows)].tolist() for name in ("lines", "keys", "years", "readers"))

@@ -21,17 +21,17 @@ _MOVED_SPACE_COST = 1.5
 _ALPHABETS = (string.ascii_lowercase, "абвгдежзиклмнопрстуфхцчшщъыьэюя", "αβγδεζηθικλμνξοπρστυφχψω")
 
 
-class Term(NamedTuple):
+class SearchTerm(NamedTuple):
     word: int  # its place in the vocabulary
     letters: int
     cost: float = 0.0  # of taking the text for this word
 
 
-class Lexicon:
+class TermCounts:
     def __init__(self, words: np.ndarray, starts: np.ndarray) -> None:
         self._words, self._starts = words, starts
 
-    def terms(self, lines: Sequence[str]) -> list[Term]:
+    def terms(self, lines: Sequence[str]) -> list[SearchTerm]:
         """For folded lines: their words as read, as they are most plausibly spaced, and with one slip mended."""
         read: list[str] = []
         respaced: list[str] = []
@@ -44,7 +44,9 @@ class Lexicon:
         joined = [a + b for a, b in pairwise(read) if len(a + b) > 4]  # also across lines: a word may be hyphenated
         wanted = list(dict.fromkeys([*read, *respaced, *joined]))
         places, uses = self._look_up(wanted)
-        terms = {int(place): Term(int(place), len(w)) for w, place, n in zip(wanted, places, uses, strict=True) if n}
+        terms = {
+            int(place): SearchTerm(int(place), len(w)) for w, place, n in zip(wanted, places, uses, strict=True) if n
+        }
         rarest = sorted((n, word) for word, n in zip(wanted, uses, strict=True) if word in read)
         for n, word in [entry for entry in rarest if len(entry[1]) in _SLIP_LETTERS][:_WORDS_MENDED]:
             for term in self._mended(word, n):
@@ -84,7 +86,7 @@ class Lexicon:
             best.append((cost, [*best[a][1], text[a:b]]) if cost < skipping else (skipping, best[-1][1]))
         return [word for word in best[-1][1] if len(word) > 1]
 
-    def _mended(self, word: str, own_uses: int) -> list[Term]:
+    def _mended(self, word: str, own_uses: int) -> list[SearchTerm]:
         """The commonest words that are one letter away, and commoner than the word as it was read."""
         alphabet = next((letters for letters in _ALPHABETS if word[1] in letters or word[-2] in letters), "")
         near = []
@@ -95,4 +97,4 @@ class Lexicon:
         places, uses = self._look_up(near)
         common = np.flatnonzero(uses > own_uses)
         ranked = dict.fromkeys(places[common[np.argsort(-uses[common].astype(np.int64))]].tolist())
-        return [Term(place, len(word), _SLIP_COST) for place in list(ranked)[:_MENDINGS]]
+        return [SearchTerm(place, len(word), _SLIP_COST) for place in list(ranked)[:_MENDINGS]]

@@ -14,7 +14,7 @@ from coverfinder.photos.photo import Photo
 from coverfinder.recognition.results import PhotoResult
 from coverfinder.scans.observing import standing
 from coverfinder.scans.photo_files import SMALL_SIDE_PX
-from coverfinder.scans.records import PlaceRef, Proposal
+from coverfinder.scans.records import PlaceProposal, PlaceRef
 from coverfinder.scans.store.scans import reference_photos
 from coverfinder.scans.store.spots import places_showing
 from coverfinder.scans.tracking.absence import vacated_spots
@@ -41,15 +41,15 @@ class Pointers:
     place: PlaceRef | None  # that the photo shows, if that was needed
 
 
-def propose_place(catalogue: Catalogue, index: ShelfIndex, photo: Photo) -> Proposal:
+def propose_place(catalogue: Catalogue, index: ShelfIndex, photo: Photo) -> PlaceProposal:
     """The place that the photo shows or, for a new shelf, the room that it seems to be in."""
     places = {reference.digest: reference.place for reference in reference_photos(catalogue) if reference.place}
     for digest, _, _ in index.overlaps(View.of(photo), list(places), _SHORTLIST):
-        return Proposal(places[digest], room_of(places[digest].name))
+        return PlaceProposal(places[digest], room_of(places[digest].name))
     rooms = {digest: room for digest, place in places.items() if (room := room_of(place.name))}
     if not rooms:
-        return Proposal(None, None)
-    return Proposal(None, suggest_room(describe_room(photo), index.rooms(list(rooms)), list(rooms.values())))
+        return PlaceProposal(None, None)
+    return PlaceProposal(None, suggest_room(describe_room(photo), index.rooms(list(rooms)), list(rooms.values())))
 
 
 def point_to(catalogue: Catalogue, index: ShelfIndex, book: Book, photo: Photo, result: PhotoResult) -> Pointers:

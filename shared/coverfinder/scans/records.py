@@ -100,7 +100,7 @@ class UnseenBook:
 
 
 @dataclass(frozen=True)
-class Proposal:
+class PlaceProposal:
     place: PlaceRef | None  # None for a shelf that has not been scanned before
     room: str | None
 
@@ -109,7 +109,7 @@ class Proposal:
 class Scan:
     id: int
     place: PlaceRef | None
-    proposal: Proposal | None
+    proposal: PlaceProposal | None
     started_at: str
     finished: bool
     photo_count: int

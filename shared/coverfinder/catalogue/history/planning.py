@@ -8,7 +8,7 @@ from typing import Any
 
 from coverfinder.catalogue.database import Catalogue, json_list
 from coverfinder.catalogue.history.steps import NetChange, NetChanges, Since
-from coverfinder.catalogue.history.tables import Key, Reference, Row, Table, tracked_tables
+from coverfinder.catalogue.history.tables import ForeignKey, Key, Row, Table, tracked_tables
 
 RowName = tuple[str, Key]  # its table and key
 
@@ -186,7 +186,7 @@ class Planner:
             if ref.table == "spots" and (spot in self.plan.deletes or "copy_id" in self.plan.updates.get(spot, ())):
                 self.plan.updates["copies", copy_id] = {"place_id": None}
 
-    def _children(self, parent: str, keys: Collection[Key]) -> Iterator[tuple[Reference, Key, Key]]:
+    def _children(self, parent: str, keys: Collection[Key]) -> Iterator[tuple[ForeignKey, Key, Key]]:
         """Each row that refers to one of these: by which column, its key, and its parent's."""
         among = (json_list(keys),)
         for table in self._tables.values():

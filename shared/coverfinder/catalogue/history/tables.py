@@ -18,7 +18,7 @@ _KEPT_BY_TRIGGERS = {("editions", "flags")}
 
 
 @dataclass(frozen=True)
-class Reference:
+class ForeignKey:
     table: str
     column: str
     parent: str
@@ -30,7 +30,7 @@ class Table:
     name: str
     columns: tuple[str, ...]
     key_columns: tuple[str, ...]
-    references: tuple[Reference, ...]  # to tables that are followed
+    references: tuple[ForeignKey, ...]  # to tables that are followed
 
     def key_of(self, row: str) -> str:
         """SQL for the key of `row`, which is a table's name, `old` or `new`."""
@@ -81,5 +81,5 @@ def _describe(catalogue: Catalogue, name: str, tracked: Collection[str]) -> Tabl
         name,
         tuple(column for column in columns if (name, column) not in _KEPT_BY_TRIGGERS),
         tuple(keys) or ("rowid",),
-        tuple(Reference(name, column, to, action == "SET NULL") for column, to, action in links if to in tracked),
+        tuple(ForeignKey(name, column, to, action == "SET NULL") for column, to, action in links if to in tracked),
     )

@@ -40,15 +40,15 @@ class Spelling(NamedTuple):
     fields: np.ndarray  # (f + 1,) int64: where each field starts
 
 
-class Alignment(NamedTuple):
+class TextAlignment(NamedTuple):
     columns: np.ndarray  # (n,) where each letter stands, or -1
     probabilities: np.ndarray  # (n,) of each letter there, or 0
     owners: np.ndarray  # (t,) the field that each column spells, or -1
     scores: np.ndarray  # (f,) log-likelihood ratios
 
 
-def align(frames: Frames, spelling: Spelling) -> Alignment:
-    return Alignment(*_align(*frames, *spelling))
+def align(frames: Frames, spelling: Spelling) -> TextAlignment:
+    return TextAlignment(*_align(*frames, *spelling))
 
 
 @compiled

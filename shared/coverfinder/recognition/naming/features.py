@@ -20,7 +20,7 @@ _PART_WORDS = VOLUME_WORDS - {"book", "livre", "libro", "livro", "no", "n", "nr"
 _SEEN = 0.3  # a letter of this probability is there
 
 
-class Features(NamedTuple):
+class FitSigns(NamedTuple):
     """Each is 0 where it has nothing to say, and seldom over 3. The first part speak for the book."""
 
     title_evidence: float = 0  # the log of the title's log-likelihood ratio
@@ -61,7 +61,7 @@ class Features(NamedTuple):
     number_left: float = 0
 
 
-FIRST_AGAINST = Features._fields.index("words_lost")
+FIRST_AGAINST = FitSigns._fields.index("words_lost")
 
 
 class Comparison:
@@ -86,10 +86,10 @@ class Comparison:
             if not word.is_printing and (word.text not in wording.words or word.text in SMALL_WORDS)
         }
 
-    def features(self) -> Features:
+    def features(self) -> FitSigns:
         title, authors = self._title(), self._authors()
         left = self._leftovers(authors["surname"])
-        return Features(
+        return FitSigns(
             **title,
             **authors,
             **left,

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
-from coverfinder.recognition.naming.features import Comparison, Features
+from coverfinder.recognition.naming.features import Comparison, FitSigns
 from coverfinder.recognition.naming.spelling import Wording, wording_of
 from coverfinder.recognition.naming.transcript import Transcript
 
@@ -23,7 +23,7 @@ def fitted_weights() -> Weights:
 @dataclass(frozen=True, eq=False)
 class Fit:
     wording: Wording
-    features: Features
+    features: FitSigns
     score: float  # the log-likelihood ratio of all its letters that were found
     title_found: Sequence[float]  # from 0 to 1 for each term of `wording.title`
     is_inside_word: bool  # the whole title is only part of a word that was read
@@ -34,7 +34,7 @@ class Fit:
         return self.weighted(fitted_weights())
 
     def weighted(self, weights: Weights) -> float:
-        return weights["bias"] + sum(weights[name] * x for name, x in zip(Features._fields, self.features, strict=True))
+        return weights["bias"] + sum(weights[name] * x for name, x in zip(FitSigns._fields, self.features, strict=True))
 
     @property
     def contradicts(self) -> Literal["volume", "author", "title"] | None:

@@ -9,7 +9,7 @@ import numpy as np
 from coverfinder.photos.areas import area, share_inside, shared_area
 from coverfinder.photos.boxes import TextBox, axis_of, quarter_turn
 from coverfinder.photos.geometry import side_lengths
-from coverfinder.recognition.naming.sources import Record, Source
+from coverfinder.recognition.naming.sources import ListingSource, Record
 from coverfinder.recognition.naming.weighing import Weighed, by_itself, fitted
 from coverfinder.recognition.reading.lettering import Face, Line, main_direction
 from coverfinder.recognition.results import SURE
@@ -25,7 +25,7 @@ class Piece(Generic[Record]):
     candidates: list[Weighed[Record]]  # by itself
 
     @classmethod
-    def of(cls, face: Face, source: Source[Record]) -> "Piece[Record]":
+    def of(cls, face: Face, source: ListingSource[Record]) -> "Piece[Record]":
         return cls(face, by_itself(fitted(face, source)))
 
     @property
@@ -33,7 +33,7 @@ class Piece(Generic[Record]):
         return self.candidates[0].probability if self.candidates else 0.0
 
 
-def recut(faces: Sequence[Face], source: Source[Record]) -> list[Piece[Record]]:
+def recut(faces: Sequence[Face], source: ListingSource[Record]) -> list[Piece[Record]]:
     kept: list[Piece[Record]] = []
     pieces = [part for face in faces for part in _split(Piece.of(face, source), source)]
     for piece in sorted(pieces, key=lambda piece: -area(piece.face.quad)):
@@ -54,7 +54,7 @@ def one_book(a: np.ndarray, b: np.ndarray) -> bool:
     return small < 0.4 * large and _touch(a, b)
 
 
-def _split(whole: Piece[Record], source: Source[Record]) -> list[Piece[Record]]:
+def _split(whole: Piece[Record], source: ListingSource[Record]) -> list[Piece[Record]]:
     """Two books, if each side of some clear lane down the spine names one."""
     face = whole.face
     long_words = [word for word in face.text.lower().split() if len(word) > 3]
@@ -90,7 +90,7 @@ def _part(face: Face, quad: np.ndarray, lines: Sequence[Line]) -> Face:
     return replace(part, label=face.label, call_number=face.call_number) if has_label else part
 
 
-def _as_one(large: Piece[Record], small: Piece[Record], source: Source[Record]) -> Piece[Record] | None:
+def _as_one(large: Piece[Record], small: Piece[Record], source: ListingSource[Record]) -> Piece[Record] | None:
     """One book, if two faces that touch show the same one from two sides, or each a part of its lettering."""
     if not (large.candidates and small.face.lines) and not (small.candidates and large.face.lines):
         return None

@@ -19,7 +19,7 @@ class Listing(Generic[Record]):
     prior: float = 0.0  # log-odds: 0 for a book as likely to be on a shelf as any one in a catalogue of 17,000
 
 
-class Source(Protocol[Record]):
+class ListingSource(Protocol[Record]):
     def listings(self, lines: Sequence[str]) -> Sequence[Listing[Record]]:
         """A dozen or so that folded lines of text resemble, best first."""
 

@@ -10,7 +10,7 @@ from typing import Generic
 
 from coverfinder.recognition.naming.fit import Fit, Weights, fit, fitted_weights
 from coverfinder.recognition.naming.neighbours import Setting, Shelf
-from coverfinder.recognition.naming.sources import Listing, Record, Source
+from coverfinder.recognition.naming.sources import Listing, ListingSource, Record
 from coverfinder.recognition.naming.transcript import Transcript
 from coverfinder.recognition.reading.lettering import Face
 
@@ -28,12 +28,12 @@ class Weighed(Generic[Record]):
     probability: float = 0.0
 
 
-def weigh(faces: Sequence[Face], source: Source[Record]) -> list[list[Weighed[Record]]]:
+def weigh(faces: Sequence[Face], source: ListingSource[Record]) -> list[list[Weighed[Record]]]:
     """For each face, one edition of each work, likeliest first. What is left of 1 is "not in this source"."""
     return among_neighbours(faces, [by_itself(fitted(face, source)) for face in faces])
 
 
-def fitted(face: Face, source: Source[Record]) -> list[Weighed[Record]]:
+def fitted(face: Face, source: ListingSource[Record]) -> list[Weighed[Record]]:
     """Whatever the source lists that the face may show, in the source's order and not yet weighed."""
     if not face.lines:
         return []

@@ -16,7 +16,7 @@ from coverfinder.photos.pyramid import Pyramid
 from coverfinder.recognition.reading.detection import SQUARISH, find_lines, unread_stretches, with_spaced_letters_joined
 from coverfinder.recognition.reading.labels import with_labels
 from coverfinder.recognition.reading.lettering import Face, Line, best_of, from_top
-from coverfinder.recognition.reading.lines import DOWN, RIGHT, Attempt, LineReader
+from coverfinder.recognition.reading.lines import DOWN, RIGHT, LineAttempt, LineReader
 from coverfinder.recognition.reading.networks import Networks
 from coverfinder.recognition.reading.scripts.choosing import scripts_shown
 from coverfinder.recognition.reading.scripts.look_alikes import without_look_alikes
@@ -119,9 +119,9 @@ class _Book:
         boxes = with_spaced_letters_joined(boxes, self.reader.axis)
         return sorted(boxes, key=lambda box: -box.height)[: self.most_lines]
 
-    def _quickly(self, boxes: Sequence[TextBox], known: Sequence[Attempt]) -> list[Attempt]:
+    def _quickly(self, boxes: Sequence[TextBox], known: Sequence[LineAttempt]) -> list[LineAttempt]:
         """Longest first, since a long line shows best which way the others run."""
-        attempts: list[Attempt] = []
+        attempts: list[LineAttempt] = []
         for box in sorted(boxes, key=lambda box: -box.length):
             if box.height >= _MIN_HEIGHT_PX:
                 others = [*known, *attempts]
@@ -129,7 +129,7 @@ class _Book:
                 attempts.append(self.reader.quickly(box, others, both_ways=any_way_up))
         return attempts
 
-    def _carefully(self, attempts: Sequence[Attempt]) -> list[Attempt]:
+    def _carefully(self, attempts: Sequence[LineAttempt]) -> list[LineAttempt]:
         tallest = max((one.box.height for one in attempts if one.box.elongation > 2), default=0.0)
         better = []
         for one in attempts:
@@ -137,7 +137,7 @@ class _Book:
             better += [one] if is_done else self.reader.carefully(one)
         return better
 
-    def _face(self, lines: Sequence[Line], attempts: Sequence[Attempt]) -> Face:
+    def _face(self, lines: Sequence[Line], attempts: Sequence[LineAttempt]) -> Face:
         boxes = [attempt.box for attempt in attempts if attempt.box.elongation > SQUARISH]
         read = [line.box for line in lines if line.is_clear]
         found, clear = (sum(box.length * box.height for box in some) for some in (boxes, read))
@@ -152,7 +152,7 @@ class _Book:
         spine = TextBox(self.quad.mean(axis=0), self.reader.axis, length, width)
         return unread_stretches(self.reader.pyramid, spine, [line.box for line in lines if line.is_clear])
 
-    def _missed_lines(self, stretches: Sequence[TextBox], attempts: Sequence[Attempt]) -> list[Line]:
+    def _missed_lines(self, stretches: Sequence[TextBox], attempts: Sequence[LineAttempt]) -> list[Line]:
         """Detection misses faint, ornate and huge lettering, which often reads well as a line as high as the spine."""
         found = [self.reader.quickly(stretch, attempts) for stretch in stretches]
         missed = []
@@ -162,11 +162,11 @@ class _Book:
         return missed
 
 
-def _lines(attempts: Sequence[Attempt]) -> list[Line]:
+def _lines(attempts: Sequence[LineAttempt]) -> list[Line]:
     return [line for attempt in attempts if (line := attempt.line())]
 
 
-def _is_new(box: TextBox, attempts: Sequence[Attempt], lines: Sequence[Line]) -> bool:
+def _is_new(box: TextBox, attempts: Sequence[LineAttempt], lines: Sequence[Line]) -> bool:
     """Unless nearly the same box was tried already, or it lies inside lines that were read well."""
     done = [line.box.grown(0.2 * line.box.height).quad for line in lines if line.is_clear]
     tried = any(overlap(box.quad, attempt.box.quad) > 0.75 for attempt in attempts)

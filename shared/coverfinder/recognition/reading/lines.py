@@ -25,7 +25,7 @@ _MAX_LINE_PX = 2400
 
 
 @dataclass(frozen=True, eq=False)
-class Attempt:
+class LineAttempt:
     """One reading of one box, however poor."""
 
     box: TextBox  # runs the way it was read
@@ -61,7 +61,7 @@ class LineReader:
     habit: np.ndarray  # the unit vector along which the photo's other books are lettered
     scripts: frozenset[str] = frozenset()  # those that the photo has shown, beyond the bundled reader's
 
-    def quickly(self, box: TextBox, others: Sequence[Attempt], both_ways: bool = False) -> Attempt:
+    def quickly(self, box: TextBox, others: Sequence[LineAttempt], both_ways: bool = False) -> LineAttempt:
         """`others` are the book's lines so far, which show which way this one is likely to run."""
         way, other_way = self._ways(box, others)
         attempt = self._read(way, _QUICK)
@@ -74,7 +74,7 @@ class LineReader:
             return attempt
         return replace(_best(attempt, self._read(other_way, _QUICK)), was_turned=True)
 
-    def carefully(self, first: Attempt) -> list[Attempt]:
+    def carefully(self, first: LineAttempt) -> list[LineAttempt]:
         """Turned, as stacked letters, larger, and as several lines across the spine."""
         best = first
         if first.merit < 1 and not first.was_turned:
@@ -86,10 +86,10 @@ class LineReader:
         rows = [] if best.is_sure else self._rows_across(first.box)
         return rows if rows and sum(row.merit for row in rows) > best.merit else [best]
 
-    def closely(self, box: TextBox) -> Attempt:
+    def closely(self, box: TextBox) -> LineAttempt:
         return self._read(box, _CAREFUL)
 
-    def _ways(self, box: TextBox, others: Sequence[Attempt]) -> tuple[TextBox, TextBox]:
+    def _ways(self, box: TextBox, others: Sequence[LineAttempt]) -> tuple[TextBox, TextBox]:
         """The two likeliest directions for the box."""
         habit = self.habit + sum(other.box.along * max(other.merit, 0) * other.is_sure for other in others)
         if box.elongation >= SQUARISH:
@@ -99,16 +99,16 @@ class LineReader:
         steep = quarter_turn(level)
         return box.running(level), box.running(steep if steep @ habit >= 0 else -steep)
 
-    def _stacked(self, box: TextBox) -> list[Attempt]:
+    def _stacked(self, box: TextBox) -> list[LineAttempt]:
         """From the top down; a book that lies may have its top at either end."""
         if abs(box.along @ self.axis) < 0.9 or box.elongation < 2:
             return []
         size = min(round(box.elongation * LINE_HEIGHT_PX), _MAX_LINE_PX), LINE_HEIGHT_PX
         ways = [way for way in (box, box.reversed()) if way.along @ DOWN > -0.7]
         lines = [(way, side_by_side(cropped(self.pyramid, way.quad, size))) for way in ways]
-        return [Attempt(way, self.networks.read(line)) for way, line in lines if line is not None]
+        return [LineAttempt(way, self.networks.read(line)) for way, line in lines if line is not None]
 
-    def _rows_across(self, box: TextBox) -> list[Attempt]:
+    def _rows_across(self, box: TextBox) -> list[LineAttempt]:
         """Short lines that lie close, one under another, are often found as one that runs the other way."""
         if abs(box.along @ DOWN) < 0.9 or box.elongation > _MOST_ROWS:
             return []
@@ -121,7 +121,7 @@ class LineReader:
         attempts = [self._read(row.running(-quarter_turn(box.along)), _QUICK) for row in rows]
         return [attempt for attempt in attempts if attempt.letters.certainty >= _CERTAIN]
 
-    def _upright_numeral(self, box: TextBox) -> Attempt | None:
+    def _upright_numeral(self, box: TextBox) -> LineAttempt | None:
         """A "1" is narrow enough to be taken for a short line that runs along the spine."""
         if abs(box.along @ self.axis) < 0.9 or not SQUARISH <= box.elongation < 3.5:
             return None
@@ -129,13 +129,13 @@ class LineReader:
         attempt = self._read(replace(upright, length=0.7 * upright.length), _QUICK)
         return attempt if attempt.letters.text.isdigit() and attempt.letters.certainty > 0.8 else None
 
-    def _read(self, box: TextBox, size: tuple[int, int]) -> Attempt:
+    def _read(self, box: TextBox, size: tuple[int, int]) -> LineAttempt:
         height, width_a_height = size
         width = int(np.clip(box.elongation * width_a_height, 32, _MAX_LINE_PX))
-        return Attempt(box, self.networks.read(cropped(self.pyramid, box.quad, (width, height)), self.scripts))
+        return LineAttempt(box, self.networks.read(cropped(self.pyramid, box.quad, (width, height)), self.scripts))
 
 
-def _best(first: Attempt, other: Attempt) -> Attempt:
+def _best(first: LineAttempt, other: LineAttempt) -> LineAttempt:
     return other if other.merit > first.merit else first
 
 

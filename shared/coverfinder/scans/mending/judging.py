@@ -33,7 +33,7 @@ _MAX_PRIOR = 1.5  # log-odds that a short list gains over that one
 
 
 @dataclass(frozen=True)
-class Evidence:
+class StoredEvidence:
     """What there is to judge by, and what of it is new."""
 
     titles: TitleIndex
@@ -56,7 +56,7 @@ class _Shortlist(CatalogueSource):
         return [Listing(book.full_title, book.authors, book.work_id, book, self.prior) for book in self.books]
 
 
-def judge_record(record: ScannedRecord, evidence: Evidence) -> Absorption | Renaming | None:
+def judge_record(record: ScannedRecord, evidence: StoredEvidence) -> Absorption | Renaming | None:
     """By the strongest evidence first: a barcode, the owner's own books, the reference, and a better view."""
     return (
         _by_barcode(record, evidence)
@@ -66,7 +66,7 @@ def judge_record(record: ScannedRecord, evidence: Evidence) -> Absorption | Rena
     )
 
 
-def judge_doubt(doubt: OpenDoubt, evidence: Evidence) -> Rereading | None:
+def judge_doubt(doubt: OpenDoubt, evidence: StoredEvidence) -> Rereading | None:
     observed = _proposed_again(doubt, evidence)
     scores, settled_as = dict(observed.candidates), None
     books = evidence.titles.shortlist([fold(observed.text)]) if observed.text else []
@@ -94,7 +94,7 @@ def judge_doubt(doubt: OpenDoubt, evidence: Evidence) -> Rereading | None:
     return Rereading(doubt, observed, settled_as if settled_as == observed.suggested_id else None)
 
 
-def _proposed_again(doubt: OpenDoubt, evidence: Evidence) -> Observation:
+def _proposed_again(doubt: OpenDoubt, evidence: StoredEvidence) -> Observation:
     """A scrap, which was given no title, gets none."""
     observed = doubt.observed
     own = _proposal_of(observed)
@@ -113,7 +113,7 @@ def _proposed_again(doubt: OpenDoubt, evidence: Evidence) -> Observation:
     return observed if best is offers[0] else with_proposal(observed, best)
 
 
-def _by_barcode(record: ScannedRecord, evidence: Evidence) -> Absorption | Renaming | None:
+def _by_barcode(record: ScannedRecord, evidence: StoredEvidence) -> Absorption | Renaming | None:
     held = record.details
     isbn = held.isbn or next((view.isbn for view in record.views if view.isbn), None)
     if isbn is None or (not held.isbn and is_persons(record.origins.get("isbn"))):
@@ -128,7 +128,7 @@ def _by_barcode(record: ScannedRecord, evidence: Evidence) -> Absorption | Renam
     return Renaming(record, replace(held, isbn=isbn), record.origins.get("title", "read"))
 
 
-def _by_catalogue(record: ScannedRecord, evidence: Evidence) -> Absorption | None:
+def _by_catalogue(record: ScannedRecord, evidence: StoredEvidence) -> Absorption | None:
     def is_stronger(book: Book) -> bool:
         is_referenced = evidence.unverified.get(book.id)
         return is_referenced is None or (is_referenced and not evidence.unverified.get(record.id))
@@ -153,7 +153,7 @@ def _is_beyond_doubt(one: Weighed[Book]) -> bool:
     return one.probability >= (_NEARLY_SURE if is_whole else SURE)
 
 
-def _by_reference(record: ScannedRecord, evidence: Evidence) -> Renaming | None:
+def _by_reference(record: ScannedRecord, evidence: StoredEvidence) -> Renaming | None:
     if not evidence.reference or record.origins.get("title") != "read":
         return None
     own = _own_proposal(record)
@@ -194,7 +194,7 @@ def _may_be_misread(record: ScannedRecord, title: str) -> bool:
     )
 
 
-def _weighed(text: str, books: Sequence[Book], evidence: Evidence) -> list[Weighed[Book]]:
+def _weighed(text: str, books: Sequence[Book], evidence: StoredEvidence) -> list[Weighed[Book]]:
     prior = min(max(math.log(_USUAL_CATALOGUE / max(evidence.size, 1)), 0), _MAX_PRIOR)
     return by_itself(fitted(Face.from_text(text), _Shortlist(evidence.titles, books, prior)))
 

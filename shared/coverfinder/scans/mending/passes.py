@@ -56,10 +56,10 @@ def mend(catalogue: Catalogue, progress: Progress = unreported, *, only_fresh: b
         records = cases.scanned_records(catalogue, only_fresh=only_fresh)
         doubts = cases.open_doubts(catalogue, only_fresh=only_fresh)
     if records or doubts:
-        from coverfinder.scans.mending.judging import Evidence, judge_doubt, judge_record  # slow to import
+        from coverfinder.scans.mending.judging import StoredEvidence, judge_doubt, judge_record  # slow to import
 
         changed = [] if only_fresh else changed_books(catalogue, last.revision)
-        evidence = Evidence(
+        evidence = StoredEvidence(
             BookTable(store, generation.books).titles,
             catalogue.value("SELECT count(*) FROM editions"),
             cases.unverified_books(catalogue),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from coverfinder.base.errors import InvalidInputError, NotFoundError
 from coverfinder.catalogue.database import Catalogue, Parameters
-from coverfinder.scans.records import PlaceRef, Proposal, Scan, ScanPhoto
+from coverfinder.scans.records import PlaceProposal, PlaceRef, Scan, ScanPhoto
 from coverfinder.scans.store.sightings import LAST_SIGHTING
 
 IDLE_MINUTES = 30  # after which a scan finishes by itself; one without a place keeps waiting for it
@@ -74,7 +74,7 @@ def set_scan_place(catalogue: Catalogue, scan_id: int, place_id: int) -> None:
     catalogue.execute(f"UPDATE scans SET place_id = ?, active_at = {_NOW} WHERE id = ?", (place_id, scan_id))
 
 
-def set_proposal(catalogue: Catalogue, scan_id: int, proposal: Proposal) -> None:
+def set_proposal(catalogue: Catalogue, scan_id: int, proposal: PlaceProposal) -> None:
     catalogue.execute(
         """UPDATE scans SET proposed = 1, proposed_place_id = (SELECT id FROM places WHERE id = ?), proposed_room = ?
            WHERE id = ?""",
@@ -164,7 +164,7 @@ def _scans(catalogue: Catalogue, condition: str, parameters: Parameters) -> list
         Scan(
             id=row["id"],
             place=as_place(row["place_id"], row["name"]),
-            proposal=Proposal(as_place(row["proposed_place_id"], row["proposed_name"]), row["proposed_room"])
+            proposal=PlaceProposal(as_place(row["proposed_place_id"], row["proposed_name"]), row["proposed_room"])
             if row["proposed"]
             else None,
             started_at=row["started_at"],

@@ -25,7 +25,7 @@ _TELLING_TITLE = 0.6  # sureness. Two photos agree on a title more often than on
 
 
 @dataclass(frozen=True, eq=False)
-class Way:
+class PhotoMapping:
     """From an earlier photo into the new one, both reduced to `SMALL_SIDE_PX`."""
 
     old: np.ndarray
@@ -50,7 +50,9 @@ class Standing:
     source: StoredSighting | None  # that its trace starts from
 
 
-def ways_into(catalogue: Catalogue, index: ShelfIndex, place_id: int, pixels: np.ndarray, view: View) -> dict[str, Way]:
+def ways_into(
+    catalogue: Catalogue, index: ShelfIndex, place_id: int, pixels: np.ndarray, view: View
+) -> dict[str, PhotoMapping]:
     """From each of the place's photos that overlaps the new one, by digest."""
     digests = list(dict.fromkeys(photo.digest for photo in reference_photos(catalogue, place_id)))
     ways = {}
@@ -62,11 +64,13 @@ def ways_into(catalogue: Catalogue, index: ShelfIndex, place_id: int, pixels: np
         old_from_view, new_from_view = old_view.to_pixels(*old.shape[1::-1]), view.to_pixels(*pixels.shape[1::-1])
         old_points = project(old_from_view, old_view.features.points[overlap.pairs[:, 0]])
         new_from_old = new_from_view @ overlap.b_from_a @ np.linalg.inv(old_from_view)
-        ways[digest] = Way(old, pixels, new_from_old, overlap.gain, old_points.mean(axis=0))
+        ways[digest] = PhotoMapping(old, pixels, new_from_old, overlap.gain, old_points.mean(axis=0))
     return ways
 
 
-def standing_at(catalogue: Catalogue, place_id: int, ways: Mapping[str, Way], scan_id: int | None) -> list[Standing]:
+def standing_at(
+    catalogue: Catalogue, place_id: int, ways: Mapping[str, PhotoMapping], scan_id: int | None
+) -> list[Standing]:
     by_spot = defaultdict(list)
     for sighting in sightings_at_place(catalogue, place_id):
         by_spot[sighting.spot_id].append(sighting)
@@ -92,7 +96,9 @@ def _title(sighting: StoredSighting) -> str | None:
     return sighting.observed.title if sighting.observed.sureness >= _TELLING_TITLE else None
 
 
-def _standing(spot: Spot, sightings: list[StoredSighting], ways: Mapping[str, Way], scan_id: int | None) -> Standing:
+def _standing(
+    spot: Spot, sightings: list[StoredSighting], ways: Mapping[str, PhotoMapping], scan_id: int | None
+) -> Standing:
     work_id = spot.book.work_id if spot.book else None
     likely = spot.reading.candidates[0].book.work_id if spot.suggestion == "candidate" else None
     texts = [text for sighting in sightings for text in _texts(sighting)]

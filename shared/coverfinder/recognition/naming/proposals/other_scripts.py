@@ -28,7 +28,7 @@ _SURNAME = re.compile("(?:[оеё]ва?|ина?|ск(?:ий|ая)|енко|шв�
 _VOLUME = re.compile(VOLUME, re.IGNORECASE)
 
 
-class Wording(NamedTuple):
+class ScriptWording(NamedTuple):
     title: str | None
     authors: tuple[str, ...]
     sureness: float
@@ -58,7 +58,7 @@ def other_script(lettering: Lettering) -> Script | None:
     return script if evidence_of(script, text) > _LEAST_SHARE * len(text) + 2 else None
 
 
-def wording_in(script: Script, lettering: Lettering) -> Wording:
+def wording_in(script: Script, lettering: Lettering) -> ScriptWording:
     phrases = _phrases(lettering)
     volume = stated_volume(" ".join(text for phrase in phrases for text in phrase.texts))
     phrases = [part for phrase in phrases for part in _without_volume(phrase) if not _is_about_printing(part, script)]
@@ -70,10 +70,10 @@ def wording_in(script: Script, lettering: Lettering) -> Wording:
     authors = tuple(dict.fromkeys(filter(None, written)))[:_MAX_AUTHORS]
     rest = sorted((phrase for phrase in phrases if phrase not in names), key=lambda phrase: -phrase.boldness)
     if not rest or rest[0].certainty < _LEGIBLE:
-        return Wording(None, authors, 0.0)
+        return ScriptWording(None, authors, 0.0)
     texts = rest[0].texts
     title = _written_title(texts, script) + (f" ({volume})" if volume else "")
-    return Wording(title, authors, _sureness(script, texts, rest, bool(authors and lettering.placings)))
+    return ScriptWording(title, authors, _sureness(script, texts, rest, bool(authors and lettering.placings)))
 
 
 def _phrases(lettering: Lettering) -> list[_Phrase]:

@@ -21,7 +21,7 @@ _LOST_WORD_GAP = 2.2
 _NAME_LIKE = 0.5  # in Zipf: how much commoner than a given name's own frequency its use in text may be
 
 
-class TitleSigns(NamedTuple):
+class DraftSigns(NamedTuple):
     base: float
     tagged: float  # the tagger's log probability of it
     whole: float  # the tagger's log odds that no word is lost
@@ -41,7 +41,7 @@ class TitleSigns(NamedTuple):
     lead: float = 0.0  # the log of its share among the face's drafts, once they are ranked
 
 
-def title_signs(draft: Draft) -> TitleSigns:
+def title_signs(draft: Draft) -> DraftSigns:
     parse, chosen = draft.parse, list(draft.chosen)
     tokens, keys = [parse.tokens[i] for i in chosen], [parse.stems[i] for i in chosen]
     letters = np.array([len(key.encode()) for key in parse.stems])
@@ -51,7 +51,7 @@ def title_signs(draft: Draft) -> TitleSigns:
     explained = draft.roles[:, [Role.TITLE, Role.AUTHOR, Role.MORE_AUTHOR, Role.IMPRINT, Role.LABEL]].sum(axis=1)
     joining = classes.SMALL_IN_ENGLISH if draft.language == "en" else classes.SMALL_WORDS
     lower_start = tokens[0].text[0].islower() and not all(token.text.islower() for token in tokens)
-    return TitleSigns(
+    return DraftSigns(
         base=1.0,
         tagged=draft.log_chance,
         whole=min(parse.tagging.whole, 4.0),

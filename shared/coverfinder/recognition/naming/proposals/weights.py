@@ -10,7 +10,7 @@ import numpy as np
 
 from coverfinder.recognition.naming.proposals.lexicon import DATA
 from coverfinder.recognition.naming.proposals.people import PersonSigns
-from coverfinder.recognition.naming.proposals.title_signs import TitleSigns
+from coverfinder.recognition.naming.proposals.title_signs import DraftSigns
 
 
 class BareSigns(NamedTuple):
@@ -24,7 +24,7 @@ class BareSigns(NamedTuple):
         return cls(1.0, math.log((sureness + 1e-3) / (1.001 - sureness)))
 
 
-Signs = TitleSigns | PersonSigns | BareSigns
+Signs = DraftSigns | PersonSigns | BareSigns
 
 
 class Weights(NamedTuple):
@@ -36,7 +36,7 @@ class Weights(NamedTuple):
     bare: dict[str, float]  # how far to trust a proposal from bare text
 
 
-def ranked(rivals: Sequence[TitleSigns], weights: dict[str, float]) -> tuple[int, TitleSigns]:
+def ranked(rivals: Sequence[DraftSigns], weights: dict[str, float]) -> tuple[int, DraftSigns]:
     """The best, and its signs with its `lead` over the others."""
     scores = np.array([_score(signs, weights) for signs in rivals])
     best = int(scores.argmax())
