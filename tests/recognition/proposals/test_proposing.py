@@ -50,6 +50,13 @@ def test_numbered_volumes_are_separate_books(numbers):
     assert [proposal.title for proposal in propose_shelf(shelf)] == [f"Iron Garden (Vol. {n})" for n in (1, 2, 12)]
 
 
+def test_a_scrap_of_a_label_is_no_volume_where_the_neighbours_share_a_class_number():
+    scrap = spine_of("IRON GARDEN", ("Kenji Tanaka", 30), ("4", 45))
+    neighbours = [spine_of(title, ("410", 30)) for title in ("Night Ferry", "Orchard", "Fluid Dynamics")]
+    assert propose(scrap).title == "Iron Garden (Vol. 4)"
+    assert propose_shelf([scrap, *neighbours])[0].title == "Iron Garden"
+
+
 def test_a_volume_whose_number_is_unclear_waits_for_a_person():
     face = spine_of("IRON GARDEN", ("Kenji Tanaka", 30), ("Vol. 3", 45), certainty=0.999)
     *rest, last = face.lines

@@ -1,6 +1,9 @@
 """Proposals for books that were read in a photo."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from coverfinder.photos.boxes import axis_of, quarter_turn
 from coverfinder.photos.geometry import side_lengths
@@ -9,12 +12,22 @@ from coverfinder.recognition.naming.proposals.proposing import Proposal, propose
 from coverfinder.recognition.naming.proposals.tokens import Lettering, Placing, Token, Way
 from coverfinder.recognition.reading.lettering import Face
 
+_CLASS_NUMBER = re.compile(r"\b\d{3}\b")
 _LENGTHWISE = 0.7  # the cosine of 45 degrees
 
 
 def propose_shelf(faces: Sequence[Face]) -> list[Proposal]:
     """For the books of one photo, which show each other's language and volumes."""
-    return propose_all([lettering_of(face) for face in faces])
+    letterings = [lettering_of(face) for face in faces]
+    if _share_a_class_number(faces) and not any(face.label for face in faces):
+        letterings = [replace(lettering, labelled=True) for lettering in letterings]
+    return propose_all(letterings)
+
+
+def _share_a_class_number(faces: Sequence[Face]) -> bool:
+    """Then they have a library's labels, of a form that was not set apart, and a stray number is no volume."""
+    numbers = Counter(number for face in faces for number in set(_CLASS_NUMBER.findall(face.text)))
+    return max(numbers.values(), default=0) >= max(3, len(faces) / 4)
 
 
 def propose(face: Face) -> Proposal:

@@ -70,7 +70,7 @@ class Lettering:
     tokens: list[Token]  # in reading order
     placings: list[Placing]  # by `Token.line`; none for bare text
     elongation: float = 0.0  # the face's length, in widths
-    labelled: bool = False  # a library's label was taken out of it
+    labelled: bool = False  # it bears a library's label
 
     @classmethod
     def of_text(cls, text: str) -> "Lettering":
