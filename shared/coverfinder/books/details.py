@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 
 from coverfinder.base.errors import InvalidInputError, TooLargeError
 from coverfinder.books.isbn import parse_isbn
@@ -17,6 +17,8 @@ MAX_NOTES_LENGTH = 50_000
 MAX_LIST_LENGTH = 500
 YEARS = range(-4000, 3001)
 FIELDS = ("title", "authors", "isbn", "publisher", "year", "series", "volume", "tags", "notes")
+
+_SHARED = 65536  # names, tags and publishers recur in a long list, whose rows can then share one string
 
 # Control characters but the line break, and the lone surrogates that stand for undecodable bytes in file names.
 _UNSTORABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
@@ -50,13 +52,13 @@ class Details:
             raise InvalidInputError(f"{self.year} is not a year of publication")
         put = partial(object.__setattr__, self)
         put("title", title or isbn)
-        put("authors", _names(self.authors, "authors"))
+        put("authors", _names(tuple(self.authors), "authors"))
         put("isbn", isbn)
-        put("publisher", one_line(self.publisher, "the publisher") or None)
+        put("publisher", shared_line(self.publisher, "the publisher") or None)
         put("year", self.year or None)
         put("series", one_line(self.series, "the series") or None)
         put("volume", one_line(self.volume, "the volume") or None)
-        put("tags", _names(self.tags, "tags"))
+        put("tags", _names(tuple(self.tags), "tags"))
         put("notes", _paragraphs(self.notes) if self.notes else None)
         put("source", _UNSTORABLE.sub("\ufffd", self.source) if self.source else None)
         put("provisional", self.provisional or not title)
@@ -83,11 +85,15 @@ def one_line(text: str | None, what: str) -> str:
     return " ".join(_storable(text).split())
 
 
+shared_line = lru_cache(maxsize=_SHARED)(one_line)
+
+
 def _storable(text: str) -> str:
     return unicodedata.normalize("NFC", text if text.isprintable() else _UNSTORABLE.sub(" ", text))
 
 
-def _names(names: Sequence[str], what: str) -> tuple[str, ...]:
+@lru_cache(maxsize=_SHARED)
+def _names(names: tuple[str, ...], what: str) -> tuple[str, ...]:
     if len(names) > MAX_LIST_LENGTH:
         raise TooLargeError(f"a book can have at most {MAX_LIST_LENGTH} {what}")
     return tuple(dict.fromkeys(filter(None, [one_line(name, f"one of the {what}") for name in names]))) if names else ()

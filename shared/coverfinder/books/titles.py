@@ -48,6 +48,8 @@ _MAY_NAME_EDITION = re.compile(r"dition| ed\b|auflage|版")  # on lower case, th
 _MAY_NAME_VOLUME = re.compile(
     rf"vol|bd|tom|teil|deel|no\.|part|band|book|buch|livre|[#第卷巻上中下]|{spellings.MAY_NAME_VOLUME}"
 )
+_MAY_NAME_PART = re.compile(f"{_MAY_NAME_EDITION.pattern}|{_MAY_NAME_VOLUME.pattern}")
+_PLAIN_WORDS = re.compile(r"[a-z0-9]+(?: [a-z0-9]+)*")
 _STRAY_SIGNS = re.compile(r"(?<![a-z+])[+#]+")  # "C++" and "C#" keep theirs
 
 
@@ -111,6 +113,8 @@ def stated_volume(text: str) -> str:
 
 @lru_cache(maxsize=32768)  # an import asks once for the catalogue and once for the index
 def split_title(title: str) -> TitleParts:
+    if _PLAIN_WORDS.fullmatch(lowered := title.lower()) and title.isascii() and not _MAY_NAME_PART.search(lowered):
+        return TitleParts(lowered, "", "", "")  # most titles, and far quicker
     notes = _NOTE.findall(title)
     rest = _NOTE.sub(" ", title) if notes else title
     lowered = rest.lower()
@@ -139,7 +143,7 @@ def without_article(folded: str) -> str:
     return rest if rest and first in ARTICLES else folded
 
 
-@lru_cache(maxsize=32768)
+@lru_cache(maxsize=65536)
 def surname(author: str) -> str:
     """Folded, from "Ursula K. Le Guin" or "Le Guin, Ursula K." alike: "guin"."""
     name = spellings.in_usual_form(author.partition("(")[0].partition(",")[0])

@@ -23,6 +23,7 @@ _LEAST_SCORE = 0.3  # of the best one's, for a work to be worth comparing
 _VOLUME_MARK = "/"  # before its number, which tells one of a long series from the others
 _MAX_EDITIONS = 6  # of one work in a shortlist
 _AUTHORS_INDEXED = 2
+_TEXTS_AT_ONCE = 20_000  # cutting them into fragments takes 40 bytes a letter
 
 
 class _Segment(NamedTuple):
@@ -54,9 +55,11 @@ def write_titles(books: Sequence[Book], folder: Path) -> None:
         texts += own
         text_rows += [row] * len(own)
         sizes[row] = len("".join([main, *surnames[:1]]).replace(" ", "").encode())
-    fragments, sources = _fragments(texts)
-    pairs = _distinct(fragments.astype(np.uint64) << np.uint64(32) | np.array(text_rows, np.uint64)[sources])
-    fragments, postings = (pairs >> np.uint64(32)).astype(np.uint32), pairs.astype(np.uint32)
+    shares = [slice(start, start + _TEXTS_AT_ONCE) for start in range(0, len(texts) or 1, _TEXTS_AT_ONCE)]
+    pairs = _distinct(np.concatenate([_pairs(texts[share], text_rows[share]) for share in shares]))
+    postings = pairs.astype(np.uint32)
+    pairs >>= np.uint64(32)
+    fragments = pairs.astype(np.uint32)
     starts = np.flatnonzero(_is_first(fragments))
     isbns = np.array([int(book.isbn or 0) for book in books], np.int64)
     isbn_rows = np.argsort(isbns, kind="stable")[np.count_nonzero(isbns == 0) :]
@@ -124,6 +127,12 @@ def _open(folder: Path, rows: int) -> _Segment:
     if len(segment.ids) != rows:
         raise DamagedIndexError(f"{folder}: the title index has {len(segment.ids)} rows, not {rows}")
     return segment
+
+
+def _pairs(texts: Sequence[str], rows: Sequence[int]) -> np.ndarray:
+    """Each fragment in the upper half of a number, and its text's row in the lower."""
+    fragments, sources = _fragments(texts)
+    return _distinct(fragments.astype(np.uint64) << np.uint64(32) | np.array(rows, np.uint64)[sources])
 
 
 def _fragments(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

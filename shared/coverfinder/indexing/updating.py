@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from coverfinder.indexing.subindex_builder import SubindexBuilder
 
 _QUICK_MERGE_BOOKS = 5000
-_BOOKS_WRITTEN_AT_ONCE = 60_000  # each takes about 1.5 KB meanwhile
+_BOOKS_WRITTEN_AT_ONCE = 40_000  # each takes about 1.5 KB meanwhile
 _MAX_BOOK_SEGMENTS = 12
 
 log = logging.getLogger(__name__)
@@ -151,7 +151,7 @@ class _Indexer:
             merged = [self._store.load(part, "superseded") for part in parts[kept:]]
             ids = np.unique(np.concatenate([np.array(changed, np.uint32), *merged])).tolist()
         every = catalogue.column("SELECT id FROM editions ORDER BY id") if ids is None else ids
-        size = max(_BOOKS_WRITTEN_AT_ONCE, len(every) // 3 + 1)  # in few enough segments that they call for no merge
+        size = max(_BOOKS_WRITTEN_AT_ONCE, len(every) // 5 + 1)  # in few enough segments that they call for no merge
         shares = [every[start : start + size] for start in range(0, len(every) or 1, size)]
         return (*parts[:kept], *(self._segment(catalogue, share, supersedes=ids is not None) for share in shares))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from coverfinder.base.errors import CoverfinderError, InvalidInputError
+from coverfinder.base.memory import return_freed_memory
 from coverfinder.base.progress import Progress, unreported
 from coverfinder.catalogue.cover_files import CoverFile, CoverSummary, add_cover_files
 from coverfinder.catalogue.database import Catalogue
@@ -52,6 +53,7 @@ def add_paths(
         additions.covers = add_cover_files(
             catalogue, files, lambda error: additions.failures.append(str(error)), progress
         )
+    return_freed_memory()
     update_index(catalogue.folder, progress)
     return additions
 

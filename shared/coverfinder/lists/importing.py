@@ -52,6 +52,7 @@ def import_list(
             writer = BookWriter(catalogue, revision(catalogue), earlier, tally, listed.exact, overrule)
             books = group_by_book(catalogue, rest, settled, earlier, tally, exact=listed.exact, overrule=overrule)
         in_order = sorted(books.items(), key=lambda pair: (pair[1][0].sheet, pair[1][0].line))
+        del books
         write_in_turns(catalogue, in_order, writer.write, "Adding books", progress, writer.prepare)
         if tally.added or tally.updated or tally.completed:  # undoing an earlier import then leaves this one's books
             write_in_turns(catalogue, sorted(tally.known), partial(rely_on_books, catalogue), "Finishing", progress)

@@ -8,7 +8,7 @@ from datetime import date
 
 from coverfinder.base.address_keys import without_keys
 from coverfinder.base.errors import CoverfinderError, InvalidInputError, TooLargeError
-from coverfinder.books.details import Details, one_line
+from coverfinder.books.details import Details, one_line, shared_line
 from coverfinder.books.isbn import first_isbn_in, is_rounded, parse_isbn_cell, resembles_isbn
 from coverfinder.books.names import names_in
 from coverfinder.books.titles import fold
@@ -100,7 +100,7 @@ class RowReader:
             line=self._line,
             details=details,
             record=row["record"],
-            shelf=one_line(self._format.shelf(row), "the shelf's name") or self._sheet,
+            shelf=shared_line(self._format.shelf(row), "the shelf's name") or self._sheet,
             owned=self._owned(details),
             copies=self._copies(),
             place=place_name(row["place"]) if row["place"] else None,

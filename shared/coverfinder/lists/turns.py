@@ -11,12 +11,12 @@ from coverfinder.catalogue.database import Catalogue
 
 Item = TypeVar("Item")
 
-_TURN_S = 0.45
+_TURN_S = 0.6
 _GAP_S = 0.11  # SQLite has no queue: a waiting writer tries again every 100 ms at the longest
 _STEP_S = 0.12
 _SHORTEST_STEP, _LONGEST_STEP = 64, 4096
 _TURNS_A_CHECKPOINT = 4  # each turn rewrites much the same pages of the indexes
-_CACHE_KIB = 48 * 1024
+_CACHE_KIB = 32 * 1024
 _IN_MEMORY = 2
 _PREPARED_AHEAD = 16_000  # what the caches of titles and names hold, with room to spare
 
