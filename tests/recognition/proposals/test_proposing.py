@@ -57,6 +57,11 @@ def test_a_scrap_of_a_label_is_no_volume_where_the_neighbours_share_a_class_numb
     assert propose_shelf([scrap, *neighbours])[0].title == "Iron Garden"
 
 
+def test_a_bare_number_is_a_sure_volume_only_beside_another_of_its_set():
+    shelf = [spine_of("IRON GARDEN", ("Kenji Tanaka", 30), (number, 45), certainty=0.999) for number in ("20", "21")]
+    assert propose(shelf[0]).sureness < SURE_PROPOSAL <= propose_shelf(shelf)[0].sureness
+
+
 def test_a_volume_whose_number_is_unclear_waits_for_a_person():
     face = spine_of("IRON GARDEN", ("Kenji Tanaka", 30), ("Vol. 3", 45), certainty=0.999)
     *rest, last = face.lines

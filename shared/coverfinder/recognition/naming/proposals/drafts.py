@@ -68,6 +68,11 @@ class Draft:
         return None
 
     @property
+    def states_its_volume(self) -> bool:
+        """In so many words, and not by a bare number, which an ornament or a logo can be read as."""
+        return bool(VOLUME_WORDS.intersection(self.parse.stems) or any(map(stated_volume, self.parse.texts)))
+
+    @property
     def has_unclear_volume(self) -> bool:
         numerals = [i for i in self._having(Role.VOLUME) if self.parse.stems[i] not in VOLUME_WORDS]
         return any(not self._is_clear(i) and self._numbers_the_title(i) for i in numerals)

@@ -63,6 +63,8 @@ def _proposal(draft: Draft, sureness: float, weights: Weights, in_set: bool) -> 
         return Proposal(None, authors)
     if (volume := draft.volume(in_set)) and not split_title(title).volume:
         title = f"{title} ({volume})"
+        if not (in_set or draft.states_its_volume):
+            sureness /= 2
     elif draft.has_unclear_volume:
         sureness /= 2  # taken unasked, it would stand for every volume of its set
     sureness *= max((people[name] for name in authors), default=1.0)
