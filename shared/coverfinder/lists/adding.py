@@ -10,7 +10,6 @@ from coverfinder.base.memory import return_freed_memory
 from coverfinder.base.progress import Progress, unreported
 from coverfinder.catalogue.cover_files import CoverFile, CoverSummary, add_cover_files
 from coverfinder.catalogue.database import Catalogue
-from coverfinder.indexing.updating import update_index
 from coverfinder.lists.entries import ListOptions
 from coverfinder.lists.importing import import_list
 from coverfinder.lists.owned_groups import ListShelf, shelves_of
@@ -38,7 +37,7 @@ def add_paths(
     overrule: bool = False,
     progress: Progress = unreported,
 ) -> Additions:
-    """A bad file stops no other. The books can be matched when it returns."""
+    """A bad file stops no other. The caller then brings the index up to date."""
     additions, images = Additions(), []
     for path in paths:  # covers wait for the lists, which may hold the books that they are named after
         try:
@@ -54,7 +53,6 @@ def add_paths(
             catalogue, files, lambda error: additions.failures.append(str(error)), progress
         )
     return_freed_memory()
-    update_index(catalogue.folder, progress)
     return additions
 
 
